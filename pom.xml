@@ -24,6 +24,7 @@
   <modules>
     <module>proto</module>
     <module>libs/models</module>
+    <module>libs/llama</module>
     <module>libs/media</module>
     <module>libs/phrasing</module>
     <module>libs/deployment</module>
@@ -60,6 +61,11 @@
       <dependency>
         <groupId>dev.segue</groupId>
         <artifactId>segue-models</artifactId>
+        <version>0.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.segue</groupId>
+        <artifactId>segue-llama</artifactId>
         <version>0.1.0</version>
       </dependency>
       <dependency>

@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>dev.segue</groupId>
+      <artifactId>segue-llama</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.segue</groupId>
       <artifactId>segue-launcher</artifactId>
     </dependency>
     <dependency>
@@ -39,11 +43,6 @@
       <groupId>de.kherud</groupId>
       <artifactId>llama</artifactId>
       <version>4.2.0</version>
-    </dependency>
-    <dependency>
-      <groupId>com.hubspot.jinjava</groupId>
-      <artifactId>jinjava</artifactId>
-      <version>2.8.4</version>
     </dependency>
     <dependency>
       <groupId>dev.segue</groupId>

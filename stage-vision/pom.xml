@@ -27,6 +27,14 @@
       <artifactId>segue-models</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.segue</groupId>
+      <artifactId>segue-llama</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.segue</groupId>
+      <artifactId>segue-media</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.microsoft.onnxruntime</groupId>
       <artifactId>onnxruntime</artifactId>
       <version>${onnxruntime.version}</version>

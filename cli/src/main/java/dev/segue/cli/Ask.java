@@ -3,6 +3,8 @@ package dev.segue.cli;
 import dev.segue.client.Reply;
 import dev.segue.client.SegueClient;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.backend.MtmdBackend;
+import dev.segue.deployment.config.DeployFile;
 import dev.segue.launcher.Mesh;
 import dev.segue.launcher.ProgressBars;
 import dev.segue.proto.SegueException;
@@ -15,7 +17,9 @@ import dev.segue.v1.ReplicaStatus;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,7 +27,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
-@Command(name = "ask", description = "Ask one question of a running mesh, or of one that is started for it.")
+@Command(
+        name = "ask",
+        description =
+                "Ask one question of a running mesh, or of one that is started for it. --config, --model and --device always start one.")
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
 final class Ask implements Callable<Integer> {
     private static final Duration POLL = Duration.ofMillis(250);
@@ -43,20 +50,21 @@ final class Ask implements Callable<Integer> {
     @Mixin
     private ServerOptions server;
 
-    @Option(names = "--config", paramLabel = "FILE", description = "Start this deploy.yaml, even if a mesh is running.")
-    private @Nullable Path config;
+    @Mixin
+    private PipelineOptions pipeline;
 
     @Option(names = "--verbose", description = "Show the logs of a mesh that is started for the question.")
     private boolean verbose;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (config != null && server.isOnCommandLine()) {
-            throw CommandException.badInput("Give --server for a running mesh or --config for a new one, not both.");
+        if (pipeline.isChosen() && server.isOnCommandLine()) {
+            throw CommandException.badInput(
+                    "Give --server for a running mesh or --config or --model for a new one, not both.");
         }
         GenerateRequest request = question.toRequest(segue.in);
         try (SpeechFile speech = question.speechFile().map(SpeechFile::create).orElse(null)) {
-            if (config == null && awaitRunningMesh()) {
+            if (!pipeline.isChosen() && awaitRunningMesh()) {
                 try (SegueClient client = server.client(segue).build()) {
                     answer(client, request, speech);
                 }
@@ -101,11 +109,19 @@ final class Ask implements Callable<Integer> {
     private void answerFromOwnMesh(GenerateRequest request, @Nullable SpeechFile speech) {
         ProgressBars bars = ProgressBars.onStandardError();
         segue.err.println("Starting a mesh for this question. `segue up` keeps one running.");
+        Path config = pipeline.config(segue);
+        Set<StageRole> roles = EnumSet.copyOf(question.roles());
+        // Only that stage can tell whether its model takes the recording itself.
+        if (roles.contains(StageRole.TRANSCRIBER)
+                && DeployFile.read(config).stages().stream()
+                        .anyMatch(stage -> stage.backend() instanceof MtmdBackend)) {
+            roles.add(StageRole.VISION);
+        }
         Mesh mesh;
         try {
             mesh = Mesh.builder()
                     .config(config)
-                    .only(question.roles())
+                    .only(roles)
                     .onOutput(verbose ? bars::println : _ -> {})
                     .start();
         } finally {

@@ -5,8 +5,10 @@ import dev.segue.deployment.Plan;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.backend.Backend;
 import dev.segue.deployment.backend.Idefics3Backend;
+import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
 import dev.segue.deployment.backend.LlamaServerBackend;
+import dev.segue.deployment.backend.MtmdBackend;
 import dev.segue.deployment.backend.OpenAiBackend;
 import dev.segue.deployment.backend.PiperBackend;
 import dev.segue.deployment.backend.PixelsBackend;
@@ -89,24 +91,32 @@ final class PlanReport {
                         stages.stream().map(stage -> stage.role().name()))
                 .toArray(String[]::new));
         for (String name : names) {
-            addRow(
-                    table,
-                    name,
-                    stages,
-                    stage -> terms.apply(stage)
-                            .filter(term -> term.name().equals(name))
-                            .mapToLong(Footprint.Term::bytes)
-                            .sum());
+            addRow(table, name, stages, stage -> sum(terms.apply(stage), name));
         }
         addRow(
                 table,
                 "needed",
                 stages,
                 stage -> terms.apply(stage).mapToLong(Footprint.Term::bytes).sum());
+        Function<StagePlan, Stream<Footprint.Term>> onGpu =
+                stage -> Objects.requireNonNull(sized.footprints().get(stage.stageId())).onGpu().stream();
+        for (String name : stages.stream()
+                .flatMap(onGpu)
+                .map(Footprint.Term::name)
+                .distinct()
+                .toList()) {
+            addRow(table, "on the GPU: " + name, stages, stage -> sum(onGpu.apply(stage), name));
+        }
         for (String pool : new TreeMap<>(sized.plan().capacities()).keySet()) {
             addRow(table, pool + " demand", stages, stage -> stage.demands().getOrDefault(pool, 0L));
         }
         return table;
+    }
+
+    private static long sum(Stream<Footprint.Term> terms, String name) {
+        return terms.filter(term -> term.name().equals(name))
+                .mapToLong(Footprint.Term::bytes)
+                .sum();
     }
 
     private static void addRow(Table table, String name, List<StagePlan> stages, Function<StagePlan, Long> bytes) {
@@ -120,7 +130,10 @@ final class PlanReport {
             case WhisperBackend whisper -> whisper.model().source();
             case Idefics3Backend encoder -> encoder.model().source();
             case PixelsBackend _ -> "-";
+            case MtmdBackend encoder -> "the mmproj of " + encoder.model().source();
             case LlamaBackend llama -> llama.model().source();
+            case LibllamaBackend llama ->
+                "%s, with %d tokens of context".formatted(llama.model().source(), llama.contextTokens());
             case LlamaServerBackend server -> server.model().path().toString();
             case OpenAiBackend relay -> relay.model() + " at " + relay.baseUrl();
             case PiperBackend piper -> String.join(", ", piper.voices());

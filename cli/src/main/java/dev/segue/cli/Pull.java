@@ -8,13 +8,13 @@ import dev.segue.launcher.Preparation;
 import dev.segue.launcher.ProgressBars;
 import dev.segue.launcher.StartupCaches;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
@@ -26,8 +26,8 @@ final class Pull implements Callable<Integer> {
     @ParentCommand
     private Segue segue;
 
-    @Option(names = "--config", paramLabel = "FILE", description = "A deploy.yaml. Default: the built-in pipeline.")
-    private @Nullable Path config;
+    @Mixin
+    private PipelineOptions pipeline;
 
     @Option(
             names = "--stage-id",
@@ -43,7 +43,7 @@ final class Pull implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        DeployFile file = DeployFile.read(config);
+        DeployFile file = DeployFile.read(pipeline.config(segue));
         Planner planner = Planner.forThisHost();
         List<StagePlan> stages =
                 stageIds(file).stream().map(id -> planner.planOne(file, id)).toList();

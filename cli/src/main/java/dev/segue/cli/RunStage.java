@@ -4,6 +4,7 @@ import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.config.DeployFile;
 import dev.segue.deployment.sizing.Planner;
 import dev.segue.launcher.Jvm;
+import dev.segue.launcher.ProgressBars;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,6 +53,6 @@ final class RunStage implements Callable<Integer> {
         if (config != null) {
             arguments.addAll(List.of("--config", config.toString()));
         }
-        return Exec.replaceWith(Jvm.stage(stage, arguments));
+        return Exec.replaceWith(Jvm.stage(stage, arguments, ProgressBars.onStandardError()::update));
     }
 }

@@ -10,8 +10,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParentCommand;
 
@@ -21,8 +21,8 @@ final class Up implements Callable<Integer> {
     @ParentCommand
     private Segue segue;
 
-    @Option(names = "--config", paramLabel = "FILE", description = "A deploy.yaml. Default: all four built-in stages.")
-    private @Nullable Path config;
+    @Mixin
+    private PipelineOptions pipeline;
 
     @Option(
             names = "--host",
@@ -52,6 +52,7 @@ final class Up implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        Path config = pipeline.config(segue);
         if (dryRun) {
             SizedPlan sized = Plans.explain(config);
             PlanReport.print(sized, segue.out);

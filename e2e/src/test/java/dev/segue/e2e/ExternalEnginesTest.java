@@ -1,5 +1,6 @@
 package dev.segue.e2e;
 
+import dev.segue.deployment.backend.ModelSpec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -184,8 +185,8 @@ class ExternalEnginesTest {
     }
 
     private static Path preparedModel() {
-        ModelSource source = ModelSource.parse("HuggingFaceTB/SmolVLM-500M-Instruct");
-        return GgufFile.of(ModelStore.fromEnvironment(), source, Progress.NONE).path();
+        ModelSpec source = ModelSpec.of("HuggingFaceTB/SmolVLM-500M-Instruct");
+        return GgufFile.of(ModelStore.fromEnvironment(), source, Progress.NONE).shards().getFirst();
     }
 
     private static Part redImage() throws IOException {

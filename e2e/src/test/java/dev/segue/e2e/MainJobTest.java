@@ -1,5 +1,6 @@
 package dev.segue.e2e;
 
+import dev.segue.launcher.Mesh;
 import static dev.segue.client.Parts.image;
 import static dev.segue.client.Parts.recording;
 import static dev.segue.client.Parts.text;
@@ -34,7 +35,11 @@ class MainJobTest {
     private static final String COLOUR_QUESTION = "What is the dominant color in the image? Answer in one word.";
 
     @AutoClose
-    private final SegueClient client = SegueClient.connect(SharedMesh.get().grpcAddress());
+    private final SegueClient client = SegueClient.connect(mesh().grpcAddress());
+
+    Mesh mesh() {
+        return SharedMesh.get();
+    }
 
     @Test
     void answersTypedQuestions() {
@@ -137,7 +142,7 @@ class MainJobTest {
                 "./segue",
                 "ask",
                 "--server",
-                SharedMesh.get().grpcAddress(),
+                mesh().grpcAddress(),
                 "--image",
                 "examples/picture.png",
                 "--audio",

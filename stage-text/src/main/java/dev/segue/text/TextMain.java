@@ -1,6 +1,7 @@
 package dev.segue.text;
 
 import dev.segue.deployment.backend.Backend;
+import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
 import dev.segue.deployment.backend.LlamaServerBackend;
 import dev.segue.deployment.backend.OpenAiBackend;
@@ -19,10 +20,10 @@ public final class TextMain implements StageFactory {
 
     @Override
     public void prepare(StageContext context) {
-        if (context.plan().backend() instanceof LlamaBackend llama) {
-            LlamaStage.prepare(context, llama);
-        } else {
-            new ExternalEngines().prepare(context);
+        switch (context.plan().backend()) {
+            case LlamaBackend llama -> LlamaStage.prepare(context, llama.model());
+            case LibllamaBackend llama -> LlamaStage.prepare(context, llama.model());
+            default -> new ExternalEngines().prepare(context);
         }
     }
 
@@ -30,6 +31,7 @@ public final class TextMain implements StageFactory {
     public Stage<?, ?> load(StageContext context) {
         return switch (context.plan().backend()) {
             case LlamaBackend llama -> LlamaStage.load(context, llama);
+            case LibllamaBackend llama -> LlamaStage.load(context, llama);
             case LlamaServerBackend _, OpenAiBackend _ -> new ExternalEngines().load(context);
             case Backend other -> throw new IllegalArgumentException(other.name() + " is not a thinker.");
         };

@@ -1,15 +1,15 @@
 package dev.segue.text;
 
-import dev.segue.models.ModelSource;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.segue.deployment.backend.ModelSpec;
+import dev.segue.llama.Model;
 import dev.segue.models.ModelStore;
 import dev.segue.models.Progress;
 import dev.segue.text.gguf.GgufFile;
-import dev.segue.text.llama.Model;
 import java.nio.file.Path;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** The real models, each loaded once for the whole run. */
+/** The models that tests run. */
 public final class TestModels {
     public static final String VISION = "HuggingFaceTB/SmolVLM-500M-Instruct";
 
@@ -19,16 +19,28 @@ public final class TestModels {
     public static final int THREADS = Integer.getInteger(
             "segue.test.threads", Math.min(4, Runtime.getRuntime().availableProcessors()));
 
-    private static final Map<String, Model> LOADED = new ConcurrentHashMap<>();
-
     private TestModels() {}
 
     public static Path file(String name) {
-        return GgufFile.of(ModelStore.fromEnvironment(), ModelSource.parse(name), Progress.NONE)
-                .path();
+        return GgufFile.of(ModelStore.fromEnvironment(), ModelSpec.of(name), Progress.NONE)
+                .shards()
+                .getFirst();
     }
 
+    /** A tiny model of random weights, as scripts/models writes it. */
+    public static Path random(String family) {
+        return provided("SEGUE_TEST_MODELS").resolve(family).resolve(family + ".gguf");
+    }
+
+    /** A folder that ./check makes. Without it the test is skipped. */
+    static Path provided(String variable) {
+        String folder = System.getenv(variable);
+        assumeTrue(folder != null, variable + " is not set");
+        return Path.of(folder);
+    }
+
+    /** On the bundled engine. */
     public static Model model(String name) {
-        return LOADED.computeIfAbsent(name, _ -> Model.load(file(name)));
+        return TestEngine.BUNDLED.model(file(name));
     }
 }

@@ -2,6 +2,7 @@ package dev.segue.vision;
 
 import com.google.protobuf.ByteString;
 import dev.segue.deployment.backend.Idefics3Backend;
+import dev.segue.deployment.backend.MtmdBackend;
 import dev.segue.deployment.backend.PixelsBackend;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageContext;
@@ -15,11 +16,13 @@ import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.EncodeResponse;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.vision.idefics3.Idefics3Model;
+import dev.segue.vision.idefics3.ViewEncoder;
 import dev.segue.vision.image.ImageFile;
 import dev.segue.vision.image.Picture;
 import dev.segue.vision.image.PictureWriter;
 import dev.segue.vision.image.Size;
 import dev.segue.vision.image.Stop;
+import dev.segue.vision.mtmd.MtmdModel;
 
 /** Makes the vision stage that a plan asks for. */
 final class VisionFactory implements StageFactory {
@@ -36,6 +39,8 @@ final class VisionFactory implements StageFactory {
     public void prepare(StageContext context) {
         if (context.plan().backend() instanceof Idefics3Backend backend) {
             Idefics3Model.prepare(store, backend, context::progress);
+        } else if (context.plan().backend() instanceof MtmdBackend backend) {
+            MtmdModel.Sources.fetch(store, backend, context::progress);
         }
     }
 
@@ -44,6 +49,8 @@ final class VisionFactory implements StageFactory {
         warmUpDecoders();
         return switch (context.plan().backend()) {
             case Idefics3Backend backend -> load(context, backend);
+            case MtmdBackend backend ->
+                new MtmdStage(context.plan(), backend, MtmdModel.Sources.fetch(store, backend, context::progress));
             case PixelsBackend backend ->
                 new PixelsStage(backend, context.plan().limits());
             default ->
@@ -54,15 +61,16 @@ final class VisionFactory implements StageFactory {
     private EmbeddingStage load(StageContext context, Idefics3Backend backend) {
         OnnxSession.requireDevice(backend.device());
         Idefics3Model model = Idefics3Model.prepare(store, backend, context::progress);
+        ViewEncoder encoder = model.load(context.plan().threads());
         return new EmbeddingStage(
                 backend,
                 context.plan().limits(),
-                facts(backend, model.prepared()),
+                facts(backend, model.prepared(), encoder.tokens()),
                 model.tiler(),
-                model.load(context.plan().threads()));
+                encoder);
     }
 
-    private static StageFacts facts(Idefics3Backend backend, PreparedModel model) {
+    private static StageFacts facts(Idefics3Backend backend, PreparedModel model, int viewTokens) {
         ExecutionPlan execution = ExecutionPlan.newBuilder()
                 .setModel(backend.model().source())
                 .setModelRevision(model.revision())
@@ -78,7 +86,10 @@ final class VisionFactory implements StageFactory {
         String fingerprint = model.fingerprint() + "-" + backend.maxTiles();
         return new StageFacts(
                 execution,
-                Abilities.newBuilder().setModelFingerprint(fingerprint).build(),
+                Abilities.newBuilder()
+                        .setModelFingerprint(fingerprint)
+                        .setImageTokens(viewTokens)
+                        .build(),
                 0);
     }
 

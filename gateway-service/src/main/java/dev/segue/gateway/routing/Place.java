@@ -3,6 +3,7 @@ package dev.segue.gateway.routing;
 import dev.segue.proto.StageMethod;
 import dev.segue.v1.Abilities;
 import dev.segue.v1.CallOpen;
+import dev.segue.v1.Capacity;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A request's place on one replica: a slot or a spot in its queue. It ends once, in a named outcome. */
@@ -35,6 +36,10 @@ public final class Place {
 
     public Abilities abilities() {
         return member.replica().report().getAbilities();
+    }
+
+    public Capacity capacity() {
+        return member.replica().report().getCapacity();
     }
 
     /** Only the first outcome counts. */

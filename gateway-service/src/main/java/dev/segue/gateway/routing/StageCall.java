@@ -64,8 +64,11 @@ public final class StageCall<I, O> implements AutoCloseable {
 
     public void credit(Credit credit) {
         control(CallControl.newBuilder().setCredit(credit));
-        hasCredit = !credit.hasLimit() || credit.getLimit() > 0;
-        replica.workChanged();
+        boolean granted = !credit.hasLimit() || credit.getLimit() > 0;
+        if (hasCredit != granted) {
+            hasCredit = granted;
+            replica.workChanged();
+        }
     }
 
     /** Says whether the stage has something to compute for this call, so that its neighbours can leave it a core. */

@@ -7,8 +7,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Opens the gateway's channels to stages. */
 public final class StageChannels {
-    /** The largest thing a stage sends is an upright picture. */
-    private static final int MAX_MESSAGE_BYTES = 64 << 20;
+    /** The largest thing a stage sends is one view: 4,096 tokens of a large model with deepstack rows. */
+    private static final int MAX_MESSAGE_BYTES = 384 << 20;
 
     private final ChannelCredentials credentials;
 

@@ -3,6 +3,7 @@ package dev.segue.gateway.routing;
 import dev.segue.deployment.StagePlan;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Abilities;
+import dev.segue.v1.DescribeResponse;
 import dev.segue.v1.ReplicaStatus;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -30,6 +31,7 @@ public final class StagePool {
     private final SortedMap<Integer, ReplicaStatus> absent = new TreeMap<>();
     private final SequencedMap<Integer, String> lastAddressByAffinity = new LinkedHashMap<>();
     private String fingerprint = "";
+    private DescribeResponse lastReport = DescribeResponse.getDefaultInstance();
     private long turn;
 
     StagePool(StagePlan plan) {
@@ -107,6 +109,11 @@ public final class StagePool {
                 .getAbilities();
     }
 
+    /** What a ready replica last said of itself, even if none is ready now. Empty until one has been. */
+    public synchronized DescribeResponse lastReport() {
+        return lastReport;
+    }
+
     /** Why the stage cannot serve; empty if it can. */
     public synchronized Optional<String> unready() {
         if (serving().findAny().isPresent()) {
@@ -165,6 +172,7 @@ public final class StagePool {
             ready().findFirst()
                     .ifPresent(member -> fingerprint = member.replica().fingerprint());
         }
+        serving().findFirst().ifPresent(member -> lastReport = member.replica().report());
         notifyAll();
     }
 

@@ -21,9 +21,6 @@ final class Budget {
     /** A role's name and the end of its message. */
     private static final int MESSAGE_TOKENS = 4;
 
-    /** One view of the default model, with its markers. */
-    private static final int IMAGE_TOKENS = 67;
-
     /** Models that take sound as it is spend about 25 tokens on a second of it. */
     private static final int RECORDING_BYTES_PER_TOKEN = Microphone.RATE_HZ * AudioBuffer.SAMPLE_BYTES / 25;
 
@@ -40,7 +37,7 @@ final class Budget {
         if (usage.getPromptTokens() > 0) {
             long estimate = request.getFormat().getSerializedSize() / BYTES_PER_TOKEN
                     + request.getConversation().getMessagesList().stream()
-                            .mapToLong(Budget::estimate)
+                            .mapToLong(this::estimate)
                             .sum();
             scale = Math.max(1, (double) usage.getPromptTokens() / estimate);
         }
@@ -115,11 +112,11 @@ final class Budget {
         return scale * estimate(entry.message());
     }
 
-    private static long estimate(Message message) {
+    private long estimate(Message message) {
         long tokens = MESSAGE_TOKENS;
         for (Part part : message.getPartsList()) {
             tokens += part.hasImage()
-                    ? IMAGE_TOKENS
+                    ? limits.imageTokens()
                     : part.getSerializedSize() / (part.hasRecording() ? RECORDING_BYTES_PER_TOKEN : BYTES_PER_TOKEN);
         }
         for (ToolCall call : message.getToolCallsList()) {

@@ -3,18 +3,25 @@ package dev.segue.gateway.session;
 import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
+import dev.segue.gateway.turn.Pipeline;
 import java.time.Duration;
 
 /**
  * The bounds of live sessions.
  *
  * @param historyTokens the history's budget, without the instructions
+ * @param imageTokens about what one picture takes of it
  * @param maxImages the images in one history, which is what one request may hold
  * @param stalledClientTimeout how long events may wait for a client that reads nothing
  * @param sharedBytes the audio and history that all sessions may hold together
  */
 record SessionLimits(
-        int maxSessions, int historyTokens, int maxImages, Duration stalledClientTimeout, long sharedBytes) {
+        int maxSessions,
+        int historyTokens,
+        int imageTokens,
+        int maxImages,
+        Duration stalledClientTimeout,
+        long sharedBytes) {
     /** Without any command. A microphone that is open keeps a session alive. */
     static final Duration MAX_IDLE = Duration.ofMinutes(10);
 
@@ -33,7 +40,13 @@ record SessionLimits(
     /** The gateway's heap is sized for six copies of the largest request, and sessions may fill two. */
     private static final int SHARED_REQUESTS = 2;
 
-    static SessionLimits of(Plan plan) {
+    /** On a CPU each token is slowed by all before it, so a thinker that gives no advice gets a short history. */
+    private static final int USUAL_HISTORY_TOKENS = 1000;
+
+    /** As they are now: a stage that is not ready yet has not said what it affords. */
+    static SessionLimits of(Pipeline pipeline) {
+        Plan plan = pipeline.plan();
+        int advised = pipeline.described(StageRole.THINKER).getCapacity().getHistoryTokens();
         GatewaySettings gateway = plan.gateway();
         int maxImages = plan.stage(StageRole.VISION)
                 .or(() -> plan.stage(StageRole.THINKER))
@@ -41,7 +54,8 @@ record SessionLimits(
                 .orElse(0);
         return new SessionLimits(
                 gateway.maxSessions(),
-                gateway.historyTokens(),
+                gateway.historyTokens().orElse(advised > 0 ? advised : USUAL_HISTORY_TOKENS),
+                pipeline.described(StageRole.VISION).getAbilities().getImageTokens(),
                 maxImages,
                 gateway.stalledClientTimeout(),
                 Math.max(MAX_HISTORY_BYTES, SHARED_REQUESTS * gateway.maxRequestBytes()));

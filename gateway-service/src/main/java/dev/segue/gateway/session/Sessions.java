@@ -17,7 +17,7 @@ public final class Sessions {
 
     private final Pipeline pipeline;
     private final NanoClock clock;
-    private final SessionLimits limits;
+
     private final SharedMemory memory;
     private final Set<Session> open = ConcurrentHashMap.newKeySet();
     private boolean draining;
@@ -25,8 +25,7 @@ public final class Sessions {
     public Sessions(Pipeline pipeline, NanoClock clock) {
         this.pipeline = pipeline;
         this.clock = clock;
-        this.limits = SessionLimits.of(pipeline.plan());
-        this.memory = new SharedMemory(limits.sharedBytes());
+        this.memory = new SharedMemory(SessionLimits.of(pipeline).sharedBytes());
     }
 
     /**
@@ -38,6 +37,7 @@ public final class Sessions {
         if (draining) {
             throw shuttingDown();
         }
+        SessionLimits limits = SessionLimits.of(pipeline);
         if (count() >= limits.maxSessions()) {
             throw SegueException.full(
                     "max_sessions", "The gateway holds its limit max_sessions of " + limits.maxSessions() + ".");

@@ -2,8 +2,10 @@ package dev.segue.gateway.turn;
 
 import com.google.protobuf.ByteString;
 import dev.segue.deployment.StageRole;
+import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
+import dev.segue.v1.Recording;
 import dev.segue.v1.Role;
 import java.util.OptionalInt;
 
@@ -16,7 +18,7 @@ final class Affinity {
     static OptionalInt of(StageRole role, ValidRequest valid) {
         return switch (role) {
             case VISION ->
-                OptionalInt.of(sample(valid.images().getFirst().media().getData()));
+                OptionalInt.of(sample(bytesOf(valid.encoded().getFirst().media())));
             case THINKER -> valid.request().hasPrompt() ? OptionalInt.empty() : OptionalInt.of(opening(valid));
             case TRANSCRIBER, TALKER -> OptionalInt.empty();
         };
@@ -39,12 +41,17 @@ final class Affinity {
     private static ByteString bytesOf(Part part) {
         return switch (part.getContentCase()) {
             case IMAGE -> part.getImage().getData();
-            case RECORDING ->
-                part.getRecording().hasPcm()
-                        ? part.getRecording().getPcm().getData()
-                        : part.getRecording().getFile();
+            case RECORDING -> bytesOf(part.getRecording());
             case TEXT, CONTENT_NOT_SET -> part.getTextBytes();
         };
+    }
+
+    private static ByteString bytesOf(EncodeRequest medium) {
+        return medium.hasImage() ? medium.getImage().getData() : bytesOf(medium.getRecording());
+    }
+
+    private static ByteString bytesOf(Recording recording) {
+        return recording.hasPcm() ? recording.getPcm().getData() : recording.getFile();
     }
 
     private static int sample(ByteString data) {

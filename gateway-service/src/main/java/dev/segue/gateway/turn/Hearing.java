@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The transcriber's part of a turn: each recording becomes words, for the caller and for the prompt. */
+/** The transcriber's part of a turn: each recording becomes words, for the caller and, unless the model takes sound itself, for the prompt. */
 record Hearing(Lane lane, ValidRequest request, boolean timestamps, Feed<Fill> fills, Output output)
         implements Runnable {
     @Override
@@ -26,6 +26,8 @@ record Hearing(Lane lane, ValidRequest request, boolean timestamps, Feed<Fill> f
             output.transcribed(transcript);
             if (!isWholeRequest()) {
                 output.heard(index, transcript);
+            }
+            if (request.readsTranscripts()) {
                 fills.add(Fill.newBuilder()
                         .setPlace(recording.place())
                         .setTranscript(transcript.getText())
@@ -33,7 +35,9 @@ record Hearing(Lane lane, ValidRequest request, boolean timestamps, Feed<Fill> f
             }
         }
         lane.done();
-        fills.end();
+        if (request.readsTranscripts()) {
+            fills.end();
+        }
     }
 
     private boolean isWholeRequest() {

@@ -109,7 +109,7 @@ final class Lane implements AutoCloseable {
         StageCall<I, O> call = place.open(method, open.build());
         try (call;
                 Scope.Hook _ = scope.onStop(call::abort);
-                Scope.Hook _ = pace.govern(stage().role(), call)) {
+                Scope.Hook _ = pace.govern(stage().role(), place, call)) {
             work.accept(call);
         } finally {
             call.end().ifPresent(this::account);

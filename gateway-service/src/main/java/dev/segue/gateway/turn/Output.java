@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
-import dev.segue.gateway.pacing.Pacer;
+import dev.segue.gateway.pacing.Playhead;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Audio;
 import dev.segue.v1.End;
@@ -23,7 +23,7 @@ import java.util.List;
 /** Where a turn's steps put what they make. It becomes events for the reader and moves the playhead. */
 final class Output {
     private final Outbox outbox;
-    private final Pacer.Playhead playhead;
+    private final Playhead playhead;
     private final int transcriberId;
     private final int thinkerId;
     private final int maxAudioS;
@@ -32,7 +32,7 @@ final class Output {
     private long audioFrames;
     private int toolCalls;
 
-    Output(Plan plan, ValidRequest request, Outbox outbox, Pacer.Playhead playhead) {
+    Output(Plan plan, ValidRequest request, Outbox outbox, Playhead playhead) {
         this.outbox = outbox;
         this.playhead = playhead;
         this.transcriberId =
@@ -63,6 +63,9 @@ final class Output {
     synchronized void wrote(ThinkStep step) {
         int tokens = Math.max(1, step.getTokenIdsCount());
         outcome.getUsageBuilder().setCompletionTokens(outcome.getUsage().getCompletionTokens() + tokens);
+        if (toolCalls == 0 && step.getToolCallsCount() > 0) {
+            playhead.calling();
+        }
         playhead.wrote(tokens);
         if (!step.getText().isEmpty()) {
             outbox.add(from(thinkerId).setText(step.getText()));

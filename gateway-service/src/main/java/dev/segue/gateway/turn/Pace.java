@@ -2,8 +2,11 @@ package dev.segue.gateway.turn;
 
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.pacing.Allowance;
+import dev.segue.gateway.pacing.Maker;
 import dev.segue.gateway.pacing.Pacer;
 import dev.segue.gateway.pacing.Playback;
+import dev.segue.gateway.pacing.Playhead;
+import dev.segue.gateway.routing.Place;
 import dev.segue.gateway.routing.StageCall;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.proto.Durations;
@@ -11,7 +14,7 @@ import dev.segue.v1.Credit;
 import java.util.Optional;
 
 /** One request's time: how long it has run, and its playhead's allowances as credits on its stage calls. */
-record Pace(NanoClock clock, long arrivalNanos, Playback playback, Pacer.Playhead playhead) {
+record Pace(NanoClock clock, long arrivalNanos, Playback playback, Playhead playhead, Pacer pacer) {
     double elapsedS() {
         return (clock.nanos() - arrivalNanos) / 1e9;
     }
@@ -26,17 +29,18 @@ record Pace(NanoClock clock, long arrivalNanos, Playback playback, Pacer.Playhea
     }
 
     /** Keeps a thinker's or a talker's credit up to date until the hook is closed. Other stages are never held back. */
-    Scope.Hook govern(StageRole role, StageCall<?, ?> call) {
+    Scope.Hook govern(StageRole role, Place place, StageCall<?, ?> call) {
         return switch (role) {
-            case THINKER -> govern(Pacer.Maker.THINKER, call);
-            case TALKER -> govern(Pacer.Maker.TALKER, call);
+            case THINKER -> govern(Maker.THINKER, place, call);
+            case TALKER -> govern(Maker.TALKER, place, call);
             case TRANSCRIBER, VISION -> () -> {};
         };
     }
 
-    private Scope.Hook govern(Pacer.Maker maker, StageCall<?, ?> call) {
-        playhead.follow(maker, allowance -> call.credit(credit(allowance)));
-        return () -> playhead.follow(maker, null);
+    private Scope.Hook govern(Maker maker, Place place, StageCall<?, ?> call) {
+        int unpaced = place.capacity().getUnpacedCalls();
+        return pacer.follow(playhead, maker, place.address(), unpaced, allowance -> call.credit(credit(allowance)))
+                ::close;
     }
 
     private Credit credit(Allowance allowance) {

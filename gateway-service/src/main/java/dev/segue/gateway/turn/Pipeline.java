@@ -4,8 +4,10 @@ import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.pacing.Pacer;
 import dev.segue.gateway.routing.Fleet;
+import dev.segue.gateway.routing.StagePool;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.DescribeResponse;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.GetStatusResponse;
@@ -35,6 +37,7 @@ public final class Pipeline {
     private final NanoClock clock;
     private final Consumer<TurnReport> onEnd;
     private final Pacer pacer;
+    private final Allotment embeddings;
     private final RequestRules rules;
     private final Map<String, Turn> live = new HashMap<>();
     private final SequencedSet<String> endedIds = new LinkedHashSet<>();
@@ -49,7 +52,11 @@ public final class Pipeline {
         this.clock = clock;
         this.onEnd = onEnd;
         this.pacer = new Pacer(clock);
-        this.rules = new RequestRules(plan, this::voices);
+        this.embeddings = new Allotment("max_embedding_bytes", plan.gateway().maxEmbeddingBytes());
+        this.rules = new RequestRules(
+                plan,
+                this::voices,
+                () -> described(StageRole.VISION).getAbilities().getHears());
     }
 
     public Plan plan() {
@@ -80,7 +87,7 @@ public final class Pipeline {
                         "A request with the id " + valid.id() + " is still running.",
                         null);
             }
-            turn = new Turn(valid, options, plan, fleet, pacer, clock);
+            turn = new Turn(valid, options, plan, fleet, pacer, embeddings, clock);
             live.put(valid.id(), turn);
         }
         Reply reply = turn.start(this::retire);
@@ -143,6 +150,11 @@ public final class Pipeline {
         return fleet.pool(StageRole.TALKER)
                 .<List<String>>map(pool -> pool.abilities().getVoicesList())
                 .orElse(List.of());
+    }
+
+    /** What the stage in that role last said of itself. Empty if there is none, or it has never been ready. */
+    public DescribeResponse described(StageRole role) {
+        return fleet.pool(role).map(StagePool::lastReport).orElse(DescribeResponse.getDefaultInstance());
     }
 
     /** Does what time alone makes due: pacing, timeouts and dropping stalled readers. Call it many times a second. */

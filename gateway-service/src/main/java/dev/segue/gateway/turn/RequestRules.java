@@ -8,6 +8,7 @@ import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.OpenAiBackend;
 import dev.segue.gateway.turn.ValidRequest.Placed;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Image;
 import dev.segue.v1.Message;
@@ -18,19 +19,23 @@ import dev.segue.v1.Sampling;
 import dev.segue.v1.Voice;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Everything that can be known to be wrong with a request before any stage sees it. */
 final class RequestRules {
     private final Plan plan;
     private final Supplier<List<String>> installedVoices;
+    private final BooleanSupplier visionHears;
     private final boolean thinkerSpeaks;
 
-    RequestRules(Plan plan, Supplier<List<String>> installedVoices) {
+    RequestRules(Plan plan, Supplier<List<String>> installedVoices, BooleanSupplier visionHears) {
         this.plan = plan;
+        this.visionHears = visionHears;
         this.installedVoices = installedVoices;
         this.thinkerSpeaks = plan.stages().stream()
                 .anyMatch(stage -> stage.backend() instanceof OpenAiBackend backend && backend.speaks());
@@ -70,11 +75,28 @@ final class RequestRules {
         if (!images.isEmpty()) {
             checkImages(images, need(thinkerDoesAll ? StageRole.THINKER : StageRole.VISION, "to see an image", roles));
         }
+        List<Placed<EncodeRequest>> encoded = new ArrayList<>();
+        images.forEach(image -> encoded.add(new Placed<>(
+                image.place(),
+                EncodeRequest.newBuilder().setImage(image.media()).build())));
+        boolean modelHears = thinks && !recordings.isEmpty() && visionHears.getAsBoolean();
+        boolean transcribed = !modelHears || plan.stage(StageRole.TRANSCRIBER).isPresent();
         for (Placed<Recording> recording : recordings) {
-            checkRecording(
-                    recording.media(),
-                    need(thinkerDoesAll ? StageRole.THINKER : StageRole.TRANSCRIBER, "to hear a recording", roles));
+            if (modelHears) {
+                checkRecording(recording.media(), need(StageRole.VISION, "to hear a recording", roles));
+                encoded.add(new Placed<>(
+                        recording.place(),
+                        EncodeRequest.newBuilder()
+                                .setRecording(recording.media())
+                                .build()));
+            }
+            if (transcribed) {
+                checkRecording(
+                        recording.media(),
+                        need(thinkerDoesAll ? StageRole.THINKER : StageRole.TRANSCRIBER, "to hear a recording", roles));
+            }
         }
+        encoded.sort(Comparator.comparingInt(Placed::place));
         int maxOutputAudioS = 0;
         if (complete.hasVoice()) {
             maxOutputAudioS = need(thinkerDoesAll ? StageRole.THINKER : StageRole.TALKER, "to speak", roles)
@@ -84,8 +106,8 @@ final class RequestRules {
         return new ValidRequest(
                 complete.build(),
                 roles,
-                thinkerDoesAll ? List.of() : images,
-                thinkerDoesAll ? List.of() : recordings,
+                thinkerDoesAll ? List.of() : encoded,
+                thinkerDoesAll || !transcribed ? List.of() : recordings,
                 timeout(roles),
                 maxOutputAudioS);
     }

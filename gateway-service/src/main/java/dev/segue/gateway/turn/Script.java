@@ -1,6 +1,6 @@
 package dev.segue.gateway.turn;
 
-import dev.segue.gateway.pacing.Pacer;
+import dev.segue.gateway.pacing.Playhead;
 import dev.segue.phrasing.Phraser;
 import dev.segue.phrasing.Word;
 import dev.segue.v1.Phrase;
@@ -24,14 +24,14 @@ final class Script {
 
     private final Phraser phraser;
     private final float speed;
-    private final Pacer.Playhead playhead;
+    private final Playhead playhead;
     private final Feed<Line> lines = new Feed<>(1);
     private final StringBuilder text = new StringBuilder();
     private final AtomicLong unvoicedNanos = new AtomicLong();
     private int countedChars;
     private int countedCodePoints;
 
-    Script(Voice voice, Pacer.Playhead playhead) {
+    Script(Voice voice, Playhead playhead) {
         this.phraser = new Phraser(Voices.localeOf(voice.getName()));
         this.speed = voice.getSpeed();
         this.playhead = playhead;

@@ -6,37 +6,39 @@ import dev.segue.proto.StageMethod;
 import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.EncodeResponse;
 import dev.segue.v1.Fill;
-import dev.segue.v1.Image;
 import java.util.List;
 import java.util.Optional;
 
-/** The vision stage's part of a turn: each image becomes views, which go to the thinker one by one. */
+/** The vision stage's part of a turn: each image, and each recording that the model takes itself, becomes views. They go to the thinker one by one. */
 final class Seeing implements Runnable {
     private final Lane lane;
-    private final List<Placed<Image>> images;
+    private final List<Placed<EncodeRequest>> media;
     private final Feed<Fill> fills;
+    private final Allotment.Lease memory;
     private int passedOn;
 
-    Seeing(Lane lane, List<Placed<Image>> images, Feed<Fill> fills) {
+    /** The fills are kept for a thinker that takes over, so {@code memory} grows by each. */
+    Seeing(Lane lane, List<Placed<EncodeRequest>> media, Feed<Fill> fills, Allotment.Lease memory) {
         this.lane = lane;
-        this.images = images;
+        this.media = media;
+        this.memory = memory;
         this.fills = fills;
     }
 
     @Override
     public void run() {
-        for (Placed<Image> image : images) {
+        for (Placed<EncodeRequest> medium : media) {
             passedOn = 0;
-            lane.call(StageMethod.ENCODE, call -> encode(call, image), _ -> true);
+            lane.call(StageMethod.ENCODE, call -> encode(call, medium), _ -> true);
         }
         lane.done();
         fills.end();
     }
 
     /** A replica that takes over makes the same views again, so those that were passed on are skipped. */
-    private void encode(StageCall<EncodeRequest, EncodeResponse> call, Placed<Image> image) {
+    private void encode(StageCall<EncodeRequest, EncodeResponse> call, Placed<EncodeRequest> medium) {
         call.hasWork(true);
-        call.send(EncodeRequest.newBuilder().setImage(image.media()).build());
+        call.send(medium.media());
         call.endInput();
         int made = 0;
         for (Optional<EncodeResponse> next = call.next(); next.isPresent(); next = call.next()) {
@@ -45,7 +47,8 @@ final class Seeing implements Runnable {
             call.hasWork(message.getView().getIndex() + 1 < message.getView().getCount());
             if (++made > passedOn) {
                 passedOn = made;
-                Fill.Builder fill = Fill.newBuilder().setPlace(image.place());
+                memory.grow(message.getSerializedSize());
+                Fill.Builder fill = Fill.newBuilder().setPlace(medium.place());
                 fills.add((message.hasView() ? fill.setView(message.getView()) : fill.setUpright(message.getUpright()))
                         .build());
             }

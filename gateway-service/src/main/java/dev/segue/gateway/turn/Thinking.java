@@ -100,7 +100,7 @@ final class Thinking implements Runnable {
         if (request.hasPrompt()) {
             return start.setPrompt(request.getPrompt());
         }
-        boolean hasFills = !valid.images().isEmpty() || !valid.recordings().isEmpty();
+        boolean hasFills = !valid.encoded().isEmpty() || !valid.recordings().isEmpty();
         return start.setConversation(hasFills ? withEmptyMedia(request.getConversation()) : request.getConversation());
     }
 

@@ -3,6 +3,7 @@ package dev.segue.gateway.turn;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.pacing.Pacer;
+import dev.segue.gateway.pacing.Playhead;
 import dev.segue.gateway.routing.Fleet;
 import dev.segue.gateway.routing.Wish;
 import dev.segue.gateway.time.NanoClock;
@@ -37,15 +38,24 @@ final class Turn {
     private final Pace pace;
     private final Outbox outbox;
     private final Output output;
+    private final Allotment.Lease embeddings;
 
     /** Takes a place in every stage that the request needs, or takes none and refuses. */
-    Turn(ValidRequest request, TurnOptions options, Plan plan, Fleet fleet, Pacer pacer, NanoClock clock) {
+    Turn(
+            ValidRequest request,
+            TurnOptions options,
+            Plan plan,
+            Fleet fleet,
+            Pacer pacer,
+            Allotment embeddings,
+            NanoClock clock) {
+        this.embeddings = embeddings.open();
         this.request = request;
         this.options = options;
         this.overlap = plan.asyncChunk();
-        Pacer.Playhead playhead =
-                pacer.join(options.playback(), request.request().hasVoice());
-        pace = new Pace(clock, clock.nanos(), options.playback(), playhead);
+        Playhead playhead =
+                new Playhead(clock, options.playback(), request.request().hasVoice());
+        pace = new Pace(clock, clock.nanos(), options.playback(), playhead, pacer);
         outbox = new Outbox(clock, playhead::readerBehind);
         output = new Output(plan, request, outbox, playhead);
         try {
@@ -124,15 +134,14 @@ final class Turn {
     /** In pipeline order. Each takes what the ones before it make as that comes, so they may also run side by side. */
     private List<Runnable> steps() {
         List<Runnable> steps = new ArrayList<>();
-        Feed<Fill> fills =
-                new Feed<>((request.uses(StageRole.TRANSCRIBER) ? 1 : 0) + (request.uses(StageRole.VISION) ? 1 : 0));
+        Feed<Fill> fills = new Feed<>((request.readsTranscripts() ? 1 : 0) + (request.uses(StageRole.VISION) ? 1 : 0));
         Script script =
                 request.uses(StageRole.TALKER) ? new Script(request.request().getVoice(), pace.playhead()) : null;
         if (request.uses(StageRole.TRANSCRIBER)) {
             steps.add(new Hearing(lane(StageRole.TRANSCRIBER), request, options.timestamps(), fills, output));
         }
         if (request.uses(StageRole.VISION)) {
-            steps.add(new Seeing(lane(StageRole.VISION), request.images(), fills));
+            steps.add(new Seeing(lane(StageRole.VISION), request.encoded(), fills, embeddings));
         }
         if (request.uses(StageRole.THINKER)) {
             steps.add(new Thinking(lane(StageRole.THINKER), request, options.prefillOnly(), fills, script, output));
@@ -159,7 +168,7 @@ final class Turn {
 
     private void letGo() {
         lanes.values().forEach(Lane::close);
-        pace.playhead().close();
+        embeddings.close();
     }
 
     private End terminal(Optional<Scope.Cause> cause) {

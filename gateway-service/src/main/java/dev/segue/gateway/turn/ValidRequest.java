@@ -1,8 +1,8 @@
 package dev.segue.gateway.turn;
 
 import dev.segue.deployment.StageRole;
+import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.GenerateRequest;
-import dev.segue.v1.Image;
 import dev.segue.v1.Recording;
 import java.time.Duration;
 import java.util.List;
@@ -13,14 +13,14 @@ import java.util.Set;
  *
  * @param request with its id, sampling defaults and installed voice filled in
  * @param roles the stages that it uses, in pipeline order
- * @param images those that the vision stage must encode
+ * @param encoded the images and recordings that the vision stage must encode, in order
  * @param recordings those that the transcriber must hear
  * @param maxOutputAudioS the limit of the stage that speaks, if one does
  */
 record ValidRequest(
         GenerateRequest request,
         Set<StageRole> roles,
-        List<Placed<Image>> images,
+        List<Placed<EncodeRequest>> encoded,
         List<Placed<Recording>> recordings,
         Duration timeout,
         int maxOutputAudioS) {
@@ -29,6 +29,13 @@ record ValidRequest(
 
     String id() {
         return request.getRequestId();
+    }
+
+    /** Whether the thinker reads the transcriber's words. If its model takes the sound itself, they are only captions. */
+    boolean readsTranscripts() {
+        return uses(StageRole.THINKER)
+                && !recordings.isEmpty()
+                && encoded.stream().noneMatch(medium -> medium.media().hasRecording());
     }
 
     boolean uses(StageRole role) {

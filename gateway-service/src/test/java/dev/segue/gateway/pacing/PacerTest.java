@@ -1,5 +1,7 @@
 package dev.segue.gateway.pacing;
 
+import java.util.List;
+import java.util.stream.Stream;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,14 +14,20 @@ class PacerTest {
     private final Pacer pacer = new Pacer(() -> nowNanos);
 
     private final class Listener {
-        final Pacer.Playhead playhead;
+        final Playhead playhead;
+        final List<Pacer.Seat> seats;
         Allowance thinker;
         Allowance talker;
 
         Listener(Playback playback, boolean spoken, int leadS) {
-            playhead = pacer.join(playback, spoken);
-            playhead.follow(Pacer.Maker.THINKER, allowance -> thinker = allowance);
-            playhead.follow(Pacer.Maker.TALKER, allowance -> talker = allowance);
+            this(playback, spoken, leadS, "thinker", 1);
+        }
+
+        Listener(Playback playback, boolean spoken, int leadS, String thinkerReplica, int unpaced) {
+            playhead = new Playhead(() -> nowNanos, playback, spoken);
+            seats = List.of(
+                    pacer.follow(playhead, Maker.THINKER, thinkerReplica, unpaced, allowance -> thinker = allowance),
+                    pacer.follow(playhead, Maker.TALKER, "talker", 1, allowance -> talker = allowance));
             playhead.voiced(ofSeconds(leadS));
         }
     }
@@ -96,10 +104,29 @@ class PacerTest {
         new Listener(Playback.LIVE, false, 0);
         Listener stalled = live(0);
         stalled.playhead.readerBehind(true);
-        live(0).playhead.close();
+        live(0).seats.forEach(Pacer.Seat::close);
+        live(0).playhead.calling();
 
         assertThat(ahead.talker.withheld()).isFalse();
         assertThat(stalled.talker.withheld()).isTrue();
+    }
+
+    @Test
+    void aNewcomerHoldsBackOnlyThoseOnItsOwnReplica() {
+        Listener elsewhere = new Listener(Playback.LIVE, true, 10, "another thinker", 1);
+        live(0);
+
+        assertThat(elsewhere.thinker.withheld()).isFalse();
+        assertThat(elsewhere.talker.withheld()).isTrue();
+    }
+
+    @Test
+    void aReplicaThatBatchesWellHoldsBackOnlyTheLongestLeads() {
+        List<Listener> listeners = Stream.of(30, 10, 20, 0)
+                .map(leadS -> new Listener(Playback.LIVE, true, leadS, "gpu", 4))
+                .toList();
+
+        assertThat(listeners).extracting(each -> each.thinker.withheld()).containsExactly(true, false, false, false);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.segue.deployment;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 
 /**
  * The {@code gateway} section of deploy.yaml.
@@ -13,8 +14,9 @@ import java.util.List;
  * @param imageUrlHosts the hosts that {@code image_url} may name; with none, only data URLs are read
  * @param allowedOrigins web origins that may call a gateway that has no key, beside its own
  * @param peers where the other gateways are, so that an abort can reach the one that holds the request
- * @param historyTokens a live session's history budget
+ * @param historyTokens a live session's history budget; empty to take the thinker's advice
  * @param maxSessions how many live sessions may be open
+ * @param maxEmbeddingBytes what all live requests may hold of the vision stage's output, for a thinker that takes over
  */
 public record GatewaySettings(
         Duration livenessTimeout,
@@ -24,8 +26,9 @@ public record GatewaySettings(
         List<String> imageUrlHosts,
         List<String> allowedOrigins,
         List<String> peers,
-        int historyTokens,
-        int maxSessions) {
+        OptionalInt historyTokens,
+        int maxSessions,
+        long maxEmbeddingBytes) {
     public static final GatewaySettings DEFAULTS = new GatewaySettings(
             Duration.ofSeconds(1),
             Duration.ofSeconds(60),
@@ -34,12 +37,27 @@ public record GatewaySettings(
             List.of(),
             List.of(),
             List.of(),
-            1000,
-            64);
+            OptionalInt.empty(),
+            64,
+            128L << 20);
 
     public GatewaySettings {
         imageUrlHosts = List.copyOf(imageUrlHosts);
         allowedOrigins = List.copyOf(allowedOrigins);
         peers = List.copyOf(peers);
+    }
+
+    public GatewaySettings holding(int sessions, long embeddingBytes) {
+        return new GatewaySettings(
+                livenessTimeout,
+                stalledClientTimeout,
+                drainTimeout,
+                maxRequestBytes,
+                imageUrlHosts,
+                allowedOrigins,
+                peers,
+                historyTokens,
+                sessions,
+                embeddingBytes);
     }
 }

@@ -37,4 +37,46 @@ public record Limits(
         long bytesInFlight = role == StageRole.TALKER ? 16 * MIB : 64 * MIB;
         return new Limits(slots, 16, bytesInFlight, 32 * MIB, MIB, 3600, 1800, 4096, 16, 1800);
     }
+
+    public Limits withSlots(int other) {
+        return new Limits(
+                other,
+                queueLength,
+                bytesInFlight,
+                maxInputBytes,
+                maxTextBytes,
+                maxInputAudioS,
+                maxOutputAudioS,
+                maxNewTokens,
+                maxImages,
+                requestTimeoutS);
+    }
+
+    public Limits withRoom(int otherQueueLength, long otherBytesInFlight) {
+        return new Limits(
+                slots,
+                otherQueueLength,
+                otherBytesInFlight,
+                maxInputBytes,
+                maxTextBytes,
+                maxInputAudioS,
+                maxOutputAudioS,
+                maxNewTokens,
+                maxImages,
+                requestTimeoutS);
+    }
+
+    public Limits withMaxInputAudioS(int other) {
+        return new Limits(
+                slots,
+                queueLength,
+                bytesInFlight,
+                maxInputBytes,
+                maxTextBytes,
+                other,
+                maxOutputAudioS,
+                maxNewTokens,
+                maxImages,
+                requestTimeoutS);
+    }
 }

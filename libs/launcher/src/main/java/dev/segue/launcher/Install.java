@@ -1,12 +1,18 @@
 package dev.segue.launcher;
 
 import dev.segue.deployment.DeploymentException;
+import dev.segue.deployment.Notice;
+import dev.segue.deployment.StagePlan;
+import dev.segue.launcher.engine.Engines;
+import dev.segue.launcher.engine.Workshop;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /**
  * Segue's programs, each at {@code lib/NAME/segue-NAME.jar} beside the jars that it needs, and where they run.
@@ -34,6 +40,13 @@ record Install(Path root, Map<String, String> extraEnvironment) {
         } catch (URISyntaxException | IllegalArgumentException e) {
             throw new DeploymentException("Cannot tell where Segue is installed. Set -Dsegue.install=FOLDER.", e);
         }
+    }
+
+    /** This install with whatever library the stage needs, which may mean a build of several minutes. */
+    Install providing(StagePlan stage, Consumer<Notice.Progress> progress, BooleanSupplier abandoned) {
+        Map<String, String> variables = new HashMap<>(extraEnvironment);
+        variables.putAll(Engines.provide(stage.backend(), new Workshop(environment(), progress, abandoned)));
+        return new Install(root, variables);
     }
 
     boolean has(Service service) {

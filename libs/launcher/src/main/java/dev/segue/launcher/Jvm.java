@@ -3,6 +3,7 @@ package dev.segue.launcher;
 import static dev.segue.deployment.ByteSizes.MIB;
 
 import dev.segue.deployment.GatewaySettings;
+import dev.segue.deployment.Notice;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.sizing.GatewaySizing;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /**
@@ -19,15 +21,23 @@ import java.util.regex.Pattern;
  * @param environment variables to set beside those that are inherited
  */
 public record Jvm(List<String> command, Map<String, String> environment) {
-    private static final List<String> FLAGS = List.of(
-            // No collector threads to compete with the models, and the least native memory. Heaps are small.
+    /** No collector threads to compete with the models, and the least native memory. */
+    private static final List<String> SMALL_HEAP = List.of(
             "-XX:+UseSerialGC",
-            "-XX:+UseCompactObjectHeaders",
             // The heap starts small and shrinks again, so its maximum is paid for only under load.
             "-Xms48m",
             "-Xmn24m",
             "-XX:MinHeapFreeRatio=20",
-            "-XX:MaxHeapFreeRatio=40",
+            "-XX:MaxHeapFreeRatio=40");
+
+    /** A GPU's mesh passes on arrays of many megabytes. G1 frees those one by one, where the other stops to compact. */
+    private static final List<String> LARGE_HEAP =
+            List.of("-XX:+UseG1GC", "-Xms512m", "-XX:MaxGCPauseMillis=10", "-XX:ParallelGCThreads=4");
+
+    private static final long LARGE_HEAP_BYTES = 1200 * MIB;
+
+    private static final List<String> FLAGS = List.of(
+            "-XX:+UseCompactObjectHeaders",
             // Returns what the compiler and the model loaders have freed.
             "-XX:TrimNativeHeapInterval=5000",
             "-XX:-UsePerfData",
@@ -60,8 +70,9 @@ public record Jvm(List<String> command, Map<String, String> environment) {
         return gateway(Install.current(), settings, List.of(), arguments);
     }
 
-    public static Jvm stage(StagePlan stage, List<String> arguments) {
-        return stage(Install.current(), stage, arguments);
+    /** First gets any library that the stage needs, which may mean a build of several minutes. */
+    public static Jvm stage(StagePlan stage, List<String> arguments, Consumer<Notice.Progress> progress) {
+        return stage(Install.current().providing(stage, progress, () -> false), stage, arguments);
     }
 
     static Jvm gateway(Install install, GatewaySettings settings, List<String> properties, List<String> arguments) {
@@ -75,8 +86,13 @@ public record Jvm(List<String> command, Map<String, String> environment) {
 
     /** What every service's command starts with, and so also the command that builds its cache. */
     static List<String> baseCommand(Install install) {
+        return baseCommand(install, SMALL_HEAP);
+    }
+
+    private static List<String> baseCommand(Install install, List<String> collector) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(collector);
         command.addAll(FLAGS);
         Pattern.compile("\\S+")
                 .matcher(install.variable("SEGUE_JAVA_OPTS"))
@@ -87,7 +103,8 @@ public record Jvm(List<String> command, Map<String, String> environment) {
 
     private static Jvm of(
             Install install, Service service, long heapBytes, List<String> properties, List<String> arguments) {
-        List<String> command = baseCommand(install);
+        boolean large = heapBytes >= LARGE_HEAP_BYTES && Runtime.getRuntime().availableProcessors() >= 4;
+        List<String> command = baseCommand(install, large ? LARGE_HEAP : SMALL_HEAP);
         // Before the user's options, so that theirs wins.
         command.add(1, "-Xmx" + heapBytes / MIB + "m");
         command.addAll(AotCache.of(install, service)
@@ -109,7 +126,8 @@ public record Jvm(List<String> command, Map<String, String> environment) {
         environment.put("ORT_DISABLE_TELEMETRY", "1");
         // OpenMP's spinning is worth a quarter of a thinker's speed, and in any other stage only takes its cores.
         // The gateway's environment is its thinker's too.
-        if (!Set.of(Service.GATEWAY, Service.LLAMA, Service.RELAY).contains(service)) {
+        if (!Set.of(Service.GATEWAY, Service.LLAMA, Service.LIBLLAMA, Service.RELAY)
+                .contains(service)) {
             environment.put("OMP_WAIT_POLICY", "passive");
         }
         return environment;

@@ -22,7 +22,12 @@ public final class Preparation {
         String failed = "Stage " + stage.stageId() + " (" + stage.role().label() + ") could not be prepared: ";
         try {
             Worker worker = Worker.ofStage(
-                    Install.current(), stage, GatewaySettings.DEFAULTS, List.of("--prepare-only"), progress, output);
+                    Install.current().providing(stage, progress, () -> false),
+                    stage,
+                    GatewaySettings.DEFAULTS,
+                    List.of("--prepare-only"),
+                    progress,
+                    output);
             try (ChildProcess process = worker.process()) {
                 if (process.onExit().get() != 0) {
                     throw new DeploymentException(failed + worker.ended().get());

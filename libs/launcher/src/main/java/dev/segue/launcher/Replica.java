@@ -133,7 +133,7 @@ final class Replica {
 
     private Worker spawn(int generation) throws IOException {
         return Worker.ofStage(
-                context.install(),
+                context.install().providing(stage, this::progressed, () -> closing),
                 stage,
                 context.plan().gateway(),
                 List.of("--port", "0", "--generation", Integer.toString(generation)),

@@ -2,8 +2,10 @@ package dev.segue.launcher;
 
 import dev.segue.deployment.backend.Backend;
 import dev.segue.deployment.backend.Idefics3Backend;
+import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
 import dev.segue.deployment.backend.LlamaServerBackend;
+import dev.segue.deployment.backend.MtmdBackend;
 import dev.segue.deployment.backend.OpenAiBackend;
 import dev.segue.deployment.backend.PiperBackend;
 import dev.segue.deployment.backend.PixelsBackend;
@@ -15,8 +17,10 @@ enum Service {
     WHISPER("stage-speech"),
     PIPER("stage-speech"),
     IDEFICS3("stage-vision"),
+    MTMD("stage-vision"),
     PIXELS("stage-vision"),
     LLAMA("stage-text"),
+    LIBLLAMA("stage-text"),
     RELAY("stage-text");
 
     private final String program;
@@ -31,7 +35,9 @@ enum Service {
             case PiperBackend _ -> PIPER;
             case Idefics3Backend _ -> IDEFICS3;
             case PixelsBackend _ -> PIXELS;
+            case MtmdBackend _ -> MTMD;
             case LlamaBackend _ -> LLAMA;
+            case LibllamaBackend _ -> LIBLLAMA;
             case LlamaServerBackend _, OpenAiBackend _ -> RELAY;
         };
     }

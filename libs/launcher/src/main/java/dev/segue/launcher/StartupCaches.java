@@ -46,8 +46,13 @@ public final class StartupCaches {
         if (service == Service.RELAY || !needsTraining(service)) {
             return;
         }
-        Worker worker =
-                Worker.ofStage(install, stage, GatewaySettings.DEFAULTS, List.of("--port", "0"), _ -> {}, output);
+        Worker worker = Worker.ofStage(
+                install.providing(stage, _ -> {}, () -> false),
+                stage,
+                GatewaySettings.DEFAULTS,
+                List.of("--port", "0"),
+                _ -> {},
+                output);
         String failed = "Stage " + stage.stageId() + " (" + stage.role().label() + ") did not start: ";
         try (ChildProcess process = worker.process()) {
             CompletableFuture.anyOf(worker.ready(), worker.ended()).get(TRAINING_TIMEOUT.toSeconds(), TimeUnit.SECONDS);

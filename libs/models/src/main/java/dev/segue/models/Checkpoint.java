@@ -2,6 +2,7 @@ package dev.segue.models;
 
 import dev.segue.models.ModelException.Reason;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -85,6 +86,12 @@ public final class Checkpoint {
             read.put(name, path);
         }
         return path;
+    }
+
+    /** A file from its start, unchecked, for reading its header. No more of it is downloaded than is read. */
+    public InputStream peek(String name) throws IOException {
+        size(name);
+        return files.peek(name);
     }
 
     /** A large file is hashed only the first time, and again after it changes. */

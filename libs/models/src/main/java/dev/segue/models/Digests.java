@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** Hashes files, and remembers the large ones for as long as they are not touched. */
-final class Digests {
+public final class Digests {
     /** Below this, hashing is as quick as looking the answer up. */
     private static final long REMEMBERED_FROM_BYTES = 1 << 20;
 
@@ -72,7 +72,7 @@ final class Digests {
                 .toString();
     }
 
-    static String freshSha256(Path file) throws IOException {
+    public static String freshSha256(Path file) throws IOException {
         return hash(digest("SHA-256"), file);
     }
 
@@ -83,7 +83,7 @@ final class Digests {
         return hash(digest, file);
     }
 
-    static String ofText(String text) {
+    public static String ofText(String text) {
         return HexFormat.of().formatHex(digest("SHA-256").digest(text.getBytes(UTF_8)));
     }
 

@@ -12,24 +12,26 @@ import java.nio.file.StandardCopyOption;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 
 /** File operations that are safe when several threads and processes share the store. */
-final class Disk {
+public final class Disk {
     /** File locks belong to the whole process, so its threads take turns here first. One entry for each lock file. */
     private static final Map<Path, ReentrantLock> TURNS = new ConcurrentHashMap<>();
 
-    interface Work<T> {
+    public interface Work<T> {
         T run() throws IOException;
     }
 
     private Disk() {}
 
     /** Runs {@code work} while no other thread or process holds {@code lockFile}. A process that dies lets go. */
-    static <T> T exclusively(Path lockFile, Work<T> work) {
+    public static <T> T exclusively(Path lockFile, Work<T> work) {
         Path folder = lockFile.resolveSibling("");
         try {
             Path real = Files.createDirectories(folder).toRealPath().resolve(lockFile.getFileName());
@@ -46,7 +48,7 @@ final class Disk {
         }
     }
 
-    static void writeAtomically(Path file, byte[] content) {
+    public static void writeAtomically(Path file, byte[] content) {
         Path draft = file.resolveSibling(UUID.randomUUID() + ".tmp");
         try {
             Files.createDirectories(file.resolveSibling(""));
@@ -61,11 +63,22 @@ final class Disk {
         }
     }
 
-    /** Makes sure that a power cut after a rename cannot leave the new name on unwritten data. */
-    static void sync(Path file) throws IOException {
-        try (FileChannel channel = FileChannel.open(file, WRITE)) {
-            channel.force(true);
+    /**
+     * Makes sure that a power cut after a rename cannot leave the new name on unwritten data.
+     *
+     * @return the size of each file under the folder, by its path from there
+     */
+    public static SortedMap<String, Long> syncFiles(Path folder) throws IOException {
+        SortedMap<String, Long> sizes = new TreeMap<>();
+        try (Stream<Path> paths = Files.walk(folder)) {
+            for (Path file : paths.filter(Files::isRegularFile).toList()) {
+                try (FileChannel channel = FileChannel.open(file, WRITE)) {
+                    channel.force(true);
+                    sizes.put(folder.relativize(file).toString(), channel.size());
+                }
+            }
         }
+        return sizes;
     }
 
     /** What the folder holds, in order; nothing if it is not there. */
@@ -88,7 +101,7 @@ final class Disk {
         }
     }
 
-    static void deleteTree(Path root) throws IOException {
+    public static void deleteTree(Path root) throws IOException {
         if (Files.exists(root, LinkOption.NOFOLLOW_LINKS)) {
             try (Stream<Path> paths = Files.walk(root)) {
                 for (Path path : paths.sorted(Comparator.reverseOrder()).toList()) {

@@ -77,9 +77,23 @@ final class Hub {
     /** Brings {@code file} to {@code target}, checked, and returns its SHA-256. The caller holds the target's lock. */
     String download(String repository, String commit, String folder, HubFile file, Path target, Progress progress)
             throws IOException {
-        URI address = connection.address(
-                "/%s/resolve/%s/%s".formatted(escapePath(repository), commit, escapePath(folder + file.name())));
+        URI address = addressOf(repository, commit, folder + file.name());
         return new Download(connection, address, file, repository + "/" + file.name(), progress).to(target);
+    }
+
+    InputStream open(String repository, String commit, String path) {
+        String subject = repository + "/" + path;
+        try {
+            return connection
+                    .get(addressOf(repository, commit, path), 0, subject)
+                    .getInputStream();
+        } catch (IOException e) {
+            throw connection.unreachable(subject, e);
+        }
+    }
+
+    private URI addressOf(String repository, String commit, String path) {
+        return connection.address("/%s/resolve/%s/%s".formatted(escapePath(repository), commit, escapePath(path)));
     }
 
     private Page page(URI address, String subject) {

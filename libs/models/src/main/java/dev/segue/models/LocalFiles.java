@@ -1,6 +1,8 @@
 package dev.segue.models;
 
 import dev.segue.models.ModelException.Reason;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -40,5 +42,10 @@ record LocalFiles(Path folder, Optional<String> namedFile) implements SourceFile
     @Override
     public Path fetch(String name, Progress progress) {
         return folder.resolve(name);
+    }
+
+    @Override
+    public InputStream peek(String name) throws IOException {
+        return Files.newInputStream(folder.resolve(name));
     }
 }

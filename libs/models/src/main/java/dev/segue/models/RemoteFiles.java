@@ -3,6 +3,7 @@ package dev.segue.models;
 import dev.segue.models.ModelException.Reason;
 import dev.segue.models.ModelSource.Remote;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -97,6 +98,16 @@ final class RemoteFiles implements SourceFiles {
             }
             return target;
         });
+    }
+
+    @Override
+    public InputStream peek(String name) throws IOException {
+        for (Path snapshot : List.of(home.resolve(commit), cache.snapshot(remote.repository(), commit))) {
+            if (Files.isRegularFile(snapshot.resolve(folder + name))) {
+                return Files.newInputStream(snapshot.resolve(folder + name));
+            }
+        }
+        return hub.open(remote.repository(), commit, folder + name);
     }
 
     private static Path copy(Path from, Path to) {

@@ -6,10 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -51,7 +48,7 @@ record Shelf(Path folder) {
         Files.createDirectory(draft);
         try {
             recipe.steps().prepare(checkpoint, draft, progress);
-            JsonNode manifest = PreparedModel.manifest(checkpoint, recipe, syncFiles(draft));
+            JsonNode manifest = PreparedModel.manifest(checkpoint, recipe, Disk.syncFiles(draft));
             checkpoint.checkPins(checkpoint.readSha256());
             Json.write(draft.resolve(PreparedModel.MANIFEST), manifest);
             Path done = folder.resolve(manifest.path("fingerprint").asString().substring(0, NAME_DIGITS));
@@ -63,16 +60,5 @@ record Shelf(Path folder) {
         } finally {
             Disk.deleteTree(draft);
         }
-    }
-
-    private static SortedMap<String, Long> syncFiles(Path draft) throws IOException {
-        SortedMap<String, Long> sizes = new TreeMap<>();
-        try (Stream<Path> paths = Files.walk(draft)) {
-            for (Path file : paths.filter(Files::isRegularFile).toList()) {
-                Disk.sync(file);
-                sizes.put(draft.relativize(file).toString(), Files.size(file));
-            }
-        }
-        return sizes;
     }
 }

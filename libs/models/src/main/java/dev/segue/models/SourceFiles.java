@@ -1,5 +1,7 @@
 package dev.segue.models;
 
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -17,4 +19,7 @@ sealed interface SourceFiles permits LocalFiles, RemoteFiles {
 
     /** Where a listed file can be read, whole and checked. */
     Path fetch(String name, Progress progress);
+
+    /** A listed file from its start, unchecked. No more of it is downloaded than is read. */
+    InputStream peek(String name) throws IOException;
 }

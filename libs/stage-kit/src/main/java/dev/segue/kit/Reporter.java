@@ -4,7 +4,6 @@ import com.google.common.collect.Maps;
 import dev.segue.deployment.Limits;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.ledger.ResidentMemory;
-import dev.segue.v1.Capacity;
 import dev.segue.v1.DescribeResponse;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.ReplicaStatus;
@@ -21,6 +20,7 @@ final class Reporter {
     private final Stage<?, ?> stage;
     private final Admission admission;
     private final long loadedResidentBytes;
+    private final long loadedGpuBytes;
     private volatile String state = "ready";
 
     Reporter(StagePlan plan, int generation, Stage<?, ?> stage, Admission admission) {
@@ -29,6 +29,7 @@ final class Reporter {
         this.stage = stage;
         this.admission = admission;
         this.loadedResidentBytes = withWorker(ResidentMemory::bytes, stage.facts());
+        this.loadedGpuBytes = GpuLease.measure(plan);
     }
 
     void markDraining() {
@@ -62,11 +63,10 @@ final class Reporter {
                         .putTotals("compute_seconds", counts.computeNanos() / 1e9)
                         .putAllTotals(Maps.transformValues(stage.counters(), Long::doubleValue))
                         .setExecutionPlan(executionPlan(facts)))
-                .setCapacity(Capacity.newBuilder()
+                .setCapacity(facts.capacity().toBuilder()
                         .setSlots(plan.limits().slots())
                         .setQueueLength(plan.limits().queueLength())
-                        .setBytesInFlight(plan.limits().bytesInFlight())
-                        .setContextTokens(facts.contextTokens()))
+                        .setBytesInFlight(plan.limits().bytesInFlight()))
                 .setAbilities(facts.abilities())
                 .build();
     }
@@ -79,6 +79,7 @@ final class Reporter {
                 .setThreads(plan.threads())
                 .putAllReservedBytes(plan.demands())
                 .setLoadedResidentBytes(loadedResidentBytes)
+                .setLoadedGpuBytes(loadedGpuBytes)
                 .setPeakResidentBytes(withWorker(ResidentMemory::peakBytes, facts))
                 .putAllLimits(limitsByName())
                 .mergeFrom(facts.execution())

@@ -1,6 +1,7 @@
 package dev.segue.kit;
 
 import dev.segue.v1.Abilities;
+import dev.segue.v1.Capacity;
 import dev.segue.v1.ExecutionPlan;
 
 /**
@@ -8,6 +9,14 @@ import dev.segue.v1.ExecutionPlan;
  *
  * @param execution the model, its revision and hashes, the devices, the backend's own limits, and the worker's pid if
  *     it is another process; the kit adds the rest
- * @param contextTokens a thinker's key-value pool; 0 for other stages
+ * @param capacity what concerns a thinker's context and pacing; the kit adds the rest
  */
-public record StageFacts(ExecutionPlan execution, Abilities abilities, int contextTokens) {}
+public record StageFacts(ExecutionPlan execution, Abilities abilities, Capacity capacity) {
+    /** {@code contextTokens} is a thinker's key-value pool, and 0 for other stages. */
+    public StageFacts(ExecutionPlan execution, Abilities abilities, int contextTokens) {
+        this(
+                execution,
+                abilities,
+                Capacity.newBuilder().setContextTokens(contextTokens).build());
+    }
+}

@@ -1,10 +1,10 @@
 package dev.segue.text.batch;
 
-import dev.segue.text.llama.Logits;
+import dev.segue.llama.Logits;
 import java.util.OptionalInt;
 
 /**
- * The owner of a sequence. The engine's thread calls these, so none may wait. Once {@link Sequence#close} has returned,
+ * The owner of a sequence. The engine calls these one at a time, and none may wait. Once {@link Sequence#close} has returned,
  * none is called again.
  */
 public interface Client {

@@ -5,10 +5,9 @@ import dev.segue.text.batch.Scheduler.Demand;
 import dev.segue.text.batch.Scheduler.Kind;
 import dev.segue.text.batch.Scheduler.Moment;
 import dev.segue.text.batch.Scheduler.Share;
-import dev.segue.text.llama.Context;
-import dev.segue.text.llama.Model;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntSupplier;
@@ -18,14 +17,32 @@ import org.slf4j.LoggerFactory;
 /** Steps all live sequences on one thread, which alone touches the pool. */
 public final class Engine implements AutoCloseable {
     /**
-     * The engine's bounds.
+     * How the loop suits its device. The leases of all open sequences must not exceed the context's cells, and there must
+     * be fewer of them than it has ids.
      *
-     * @param contextTokens the pool's cells, which the leases of all open sequences must not exceed
-     * @param maxStepTokens the most cells in one step
-     * @param maxSequences how many may be open at once
-     * @param cacheBytes the bound on parked sequences
+     * @param maxStepCells the most in one step, unless it is one bidirectional view
+     * @param cheapStepCells how many take little longer than one does
+     * @param idleCells how much of the pool may be kept for prompts to come
+     * @param parkedBytes how much may be kept for them outside it
+     * @param samplers how many threads choose a step's tokens
      */
-    public record Settings(int contextTokens, int maxStepTokens, int maxSequences, long cacheBytes) {}
+    public record Settings(int maxStepCells, int cheapStepCells, int idleCells, long parkedBytes, int samplers) {
+        /** Below this a step on a CPU spends much of its time on reading the weights. It takes 100 ms on two cores. */
+        private static final int CHEAP_CPU_CELLS = 16;
+
+        /** More would spend longer on waking than on sampling. */
+        private static final int MAX_SAMPLERS = 8;
+
+        /** The compute threads spin between steps, so helpers would find no core free. */
+        public static Settings forCpu(int maxStepCells, long cacheBytes) {
+            return new Settings(maxStepCells, CHEAP_CPU_CELLS, 0, cacheBytes, 1);
+        }
+
+        /** Copying a sequence's scattered cells off the device would take longer than computing them again. */
+        public static Settings forGpu(int maxStepCells, int contextCells, int threads) {
+            return new Settings(maxStepCells, maxStepCells, contextCells, 0, Math.min(threads, MAX_SAMPLERS));
+        }
+    }
 
     /** For threads that run grammars, which recurse in native code. Only what is used of it is resident. */
     public static final long STACK_BYTES = 256L << 20;
@@ -38,7 +55,8 @@ public final class Engine implements AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(Engine.class);
 
-    private final Settings settings;
+    private final Scheduler scheduler;
+    private final Crew samplers;
     private final IntSupplier threads;
     private final Context context;
     private final Pool pool;
@@ -47,15 +65,15 @@ public final class Engine implements AutoCloseable {
     private final Semaphore changes = new Semaphore(0);
     private final Thread thread;
     private volatile boolean closing;
-    private boolean afterEmbeddings;
+    private boolean afterLoneStep;
 
-    /** {@code threads} is asked before each step. */
-    public Engine(Model model, Settings settings, IntSupplier threads) {
-        this.settings = settings;
+    /** Takes over the context. {@code threads} is asked before each step. */
+    public Engine(Context context, Settings settings, IntSupplier threads) {
+        this.context = context;
         this.threads = threads;
-        // An ended sequence keeps its id until the next step, while its successor has another.
-        context = new Context(model, settings.contextTokens(), settings.maxStepTokens(), 2 * settings.maxSequences());
-        pool = new Pool(context, settings.cacheBytes());
+        scheduler = new Scheduler(settings.maxStepCells(), settings.cheapStepCells());
+        samplers = new Crew(settings.samplers());
+        pool = new Pool(context, settings.idleCells(), settings.parkedBytes());
         thread = Thread.ofPlatform()
                 .name("thinker")
                 .stackSize(STACK_BYTES)
@@ -111,34 +129,41 @@ public final class Engine implements AutoCloseable {
     }
 
     private synchronized Step choose() {
-        List<Demand<Sequence>> demands = new ArrayList<>();
-        sequences.stream().filter(sequence -> sequence.closed).forEach(sequence -> sequence.end(pool));
-        sequences.removeIf(sequence -> sequence.closed);
+        for (Iterator<Sequence> each = sequences.iterator(); each.hasNext(); ) {
+            Sequence sequence = each.next();
+            if (sequence.closed) {
+                each.remove();
+                sequence.end(pool);
+            }
+        }
+        List<Demand<Sequence>> demands = new ArrayList<>(sequences.size());
         for (Sequence sequence : sequences) {
             Demand<Sequence> demand = sequence.demand(pool, System.nanoTime());
             if (demand != null) {
                 demands.add(demand);
             }
         }
-        Moment moment = new Moment(System.nanoTime(), times.nanosPerCell(), afterEmbeddings);
+        Moment moment = new Moment(System.nanoTime(), times.nanosPerCell(), afterLoneStep);
         if (!demands.isEmpty()) {
             sequences.forEach(each -> each.stepAsideIfStalled(pool, moment.nowNanos() - STALL_NANOS, STALL_CELLS));
         }
-        return new Step(Scheduler.choose(demands, settings.maxStepTokens(), moment));
+        return new Step(scheduler.choose(demands, moment));
     }
 
     private void run(Step step) {
+        boolean needsLess = false;
         for (Share<Sequence> share : step.shares()) {
-            if (share.kind() != Kind.DECODE && share.sequence().reuse(pool)) {
-                return; // It needs less than it asked for, so choose again.
-            }
+            needsLess |= share.kind() != Kind.DECODE && share.sequence().reuse(pool);
+        }
+        if (needsLess) {
+            return;
         }
         // Housekeeping is nobody's compute, so no abort waits for it.
         pool.prepare(step.cells());
         if (enter(step)) {
             try {
-                afterEmbeddings = step.shares().getFirst().kind() == Kind.EMBEDDINGS;
-                step.run(context, pool, threads.getAsInt(), times);
+                afterLoneStep = step.shares().getFirst().kind().runsAlone();
+                step.run(context, pool, threads.getAsInt(), times, samplers);
             } finally {
                 leave(step);
             }
@@ -146,20 +171,24 @@ public final class Engine implements AutoCloseable {
     }
 
     private synchronized boolean enter(Step step) {
-        boolean allOpen = step.sequences().stream().noneMatch(sequence -> sequence.closed);
-        step.sequences().forEach(sequence -> sequence.inStep = allOpen);
-        return allOpen;
+        for (Share<Sequence> share : step.shares()) {
+            if (share.sequence().closed) {
+                return false;
+            }
+        }
+        step.shares().forEach(share -> share.sequence().inStep = true);
+        return true;
     }
 
     private synchronized void leave(Step step) {
-        step.sequences().forEach(sequence -> sequence.inStep = false);
+        step.shares().forEach(share -> share.sequence().inStep = false);
         notifyAll();
     }
 
     private synchronized void fail(Step step, Throwable cause) {
-        for (Sequence sequence : step.sequences()) {
-            sequence.rollBack(pool);
-            sequence.end(pool);
+        for (Share<Sequence> share : step.shares()) {
+            Sequence sequence = share.sequence();
+            sequence.discard(pool);
             if (!sequence.closed) {
                 sequence.client.failed(cause);
             }
@@ -172,6 +201,7 @@ public final class Engine implements AutoCloseable {
         closing = true;
         wake();
         Uninterruptibles.joinUninterruptibly(thread);
+        samplers.close();
         context.close();
     }
 }

@@ -22,36 +22,28 @@ final class Parking implements AutoCloseable {
     private static final int MAX_ENTRIES = 256;
 
     private final long capacityBytes;
+    private final Prefixes prefixes;
     private final List<Parked> oldestFirst = new ArrayList<>();
     private long bytes;
 
-    Parking(long capacityBytes) {
+    Parking(long capacityBytes, Prefixes prefixes) {
         this.capacityBytes = capacityBytes;
-    }
-
-    static int commonPrefix(List<Cell> one, List<Cell> other) {
-        int length = 0;
-        int limit = Math.min(one.size(), other.size());
-        while (length < limit && one.get(length).equals(other.get(length))) {
-            length++;
-        }
-        return length;
+        this.prefixes = prefixes;
     }
 
     long capacityBytes() {
         return capacityBytes;
     }
 
-    /** Has {@code save} fill {@code stateBytes}, at most the capacity, unless an entry begins with these cells. */
+    /** Has {@code save} fill {@code stateBytes}, at most the capacity, unless an entry covers these cells. */
     @SuppressWarnings("MustBeClosedChecker") // The entry owns its arena until it is dropped.
     void park(List<Cell> cells, long stateBytes, Consumer<MemorySegment> save) {
         for (Parked parked : List.copyOf(oldestFirst)) {
-            int common = commonPrefix(parked.cells(), cells);
-            if (common == cells.size()) {
+            if (prefixes.covers(parked.cells(), cells)) {
                 touch(parked);
                 return;
             }
-            if (common == parked.cells().size()) {
+            if (prefixes.covers(cells, parked.cells())) {
                 drop(parked);
             }
         }
@@ -74,7 +66,7 @@ final class Parking implements AutoCloseable {
     Optional<Match> best(List<Cell> wanted, int held) {
         Match best = null;
         for (Parked parked : oldestFirst) {
-            int common = commonPrefix(parked.cells(), wanted);
+            int common = prefixes.usable(parked.cells(), wanted, held);
             int worth = common - parked.cells().size() / RESTORES_PER_COMPUTE;
             if (worth > held && (best == null || worth >= best.worth())) {
                 best = new Match(parked, common, worth);

@@ -1,6 +1,5 @@
 package dev.segue.text.batch;
 
-import dev.segue.text.llama.Context;
 import dev.segue.text.prompt.Cell;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -10,8 +9,9 @@ import java.util.Optional;
 /**
  * Who holds what in the key-value pool. For the engine's thread.
  *
- * <p>Every token pays for attention up to the pool's highest occupied cell, whoever owns it. So a step runs beside live
- * sequences only: one that has ended stays just until the next step, for a next turn to adopt, and is then parked.
+ * <p>A sequence that has ended is idle: it is kept for prompts that begin with it. On a GPU it stays in the pool until
+ * its room is needed. On a CPU every token pays for attention up to the pool's highest occupied cell, whoever owns it; so
+ * there an idle sequence stays just until the next step, and is then parked.
  */
 final class Pool implements AutoCloseable {
     /** One sequence's place in the pool. */
@@ -28,33 +28,33 @@ final class Pool implements AutoCloseable {
         }
     }
 
-    /** Attention is padded to this many cells anyway. */
-    private static final int HARMLESS_HOLES = 32;
-
-    /** Moving one cell costs about what 50 tokens pay for attending to one hole. */
-    private static final int TOKENS_PER_MOVE = 50;
-
-    /** The runs of cells that one defragmentation moves, with 32 layers. */
-    private static final int MOVES_PER_PASS = 341;
-
     private final Context context;
+    private final Context.Traits traits;
+    private final Prefixes prefixes;
     private final Parking parking;
+    private final int maxIdleCells;
     private final BitSet ids = new BitSet();
     private final List<Slot> live = new ArrayList<>();
+
+    /** The least recently used first. */
     private final List<Slot> idle = new ArrayList<>();
-    private long bytesPerCell;
 
-    /** The cells freed since the pool was last compact. No more than these can be holes. */
-    private int holes;
-
-    private long wastedCellTokens;
-
-    Pool(Context context, long cacheBytes) {
+    Pool(Context context, int maxIdleCells, long parkedBytes) {
         this.context = context;
-        this.parking = new Parking(cacheBytes);
+        this.traits = context.traits();
+        this.prefixes = new Prefixes(traits.rewinds());
+        this.parking = new Parking(parkedBytes, prefixes);
+        this.maxIdleCells = maxIdleCells;
+    }
+
+    Context.Traits traits() {
+        return traits;
     }
 
     Slot open() {
+        if (ids.cardinality() == traits.sequences()) {
+            evict(idle.removeFirst());
+        }
         Slot slot = new Slot(ids.nextClearBit(0));
         ids.set(slot.id);
         live.add(slot);
@@ -64,50 +64,70 @@ final class Pool implements AutoCloseable {
     /** Leaves the slot's cells to whoever begins with them. */
     void retire(Slot slot) {
         live.remove(slot);
+        if (slot.cells.isEmpty()) {
+            free(slot);
+            return;
+        }
+        for (Slot older : List.copyOf(idle)) {
+            if (prefixes.covers(slot.cells, older.cells)) {
+                idle.remove(older);
+                free(older);
+            }
+        }
         idle.add(slot);
     }
 
-    /** Also removes what a step that was stopped has left beyond the slot's cells. */
+    /** Keeps the slot's state as it is now, for a model that could not come back to it. */
+    void snapshot(Slot slot) {
+        Slot copy = open();
+        share(slot, copy, slot.cells.size());
+        retire(copy);
+    }
+
+    /**
+     * Cuts the slot to a length that is not inside a view, or empties it if the model cannot go back. Also removes what a
+     * step that was stopped has left beyond its cells.
+     */
     void truncate(Slot slot, int length) {
-        int before = context.usedCells();
-        context.truncate(slot.id, length);
-        slot.cells.subList(length, slot.cells.size()).clear();
-        int after = context.usedCells();
-        holes = after == 0 ? 0 : Math.min(holes + before - after, context.capacity());
+        int kept = traits.rewinds() || length == slot.cells.size() ? length : 0;
+        slot.cells.subList(kept, slot.cells.size()).clear();
+        context.remove(slot.id, positionAfter(slot.cells, kept));
     }
 
     /** Gives {@code slot} more of {@code wanted} if another sequence, live, idle or parked, has computed it. */
     boolean reuse(Slot slot, List<Cell> wanted) {
         int held = slot.cells.size();
+        int most = held;
+        Slot lender = null;
         for (List<Slot> others : List.of(live, idle)) {
             for (Slot other : others) {
-                int common = Parking.commonPrefix(other.cells, wanted);
-                if (common > slot.cells.size()) {
-                    context.share(other.id, slot.id, slot.cells.size(), common);
-                    slot.cells.addAll(wanted.subList(slot.cells.size(), common));
+                int usable = prefixes.usable(other.cells, wanted, most);
+                if (usable > 0) {
+                    most = usable;
+                    lender = other;
                 }
             }
         }
-        if (parking.best(wanted, slot.cells.size()).isPresent()) {
-            evictIdle();
+        if (lender != null) {
+            share(lender, slot, most);
+            if (isWellUsed(most, lender.cells) && idle.remove(lender)) {
+                idle.add(lender);
+            }
+        }
+        if (parking.best(wanted, most).isPresent()) {
+            evictDownTo(0);
             // Parking those may have pushed the match out.
-            Optional<Parking.Match> match = parking.best(wanted, slot.cells.size());
-            match.ifPresent(found -> restore(slot, found));
+            parking.best(wanted, most).ifPresent(found -> restore(slot, found));
         }
         return slot.cells.size() > held;
     }
 
     /** Clears the way for a step of {@code cells}. */
     void prepare(int cells) {
-        evictIdle();
-        wastedCellTokens = holes < HARMLESS_HOLES ? 0 : wastedCellTokens + (long) holes * cells;
-        int moves = Math.min(holes, context.usedCells());
-        // Defragments once the holes have cost what that will, which is never worse than twice the best choice.
-        if (wastedCellTokens > (long) TOKENS_PER_MOVE * Math.min(moves, MOVES_PER_PASS)) {
-            context.defragment();
-            holes = moves > MOVES_PER_PASS ? holes - MOVES_PER_PASS : 0;
-            wastedCellTokens = 0;
+        if (!idle.isEmpty()) {
+            evictDownTo(Math.min(maxIdleCells, traits.cells() - cellsOf(live) - cells));
         }
+        context.prepare(cells);
     }
 
     /** Uses a moment without work to copy out one idle sequence, so that the next step need not. */
@@ -118,55 +138,83 @@ final class Pool implements AutoCloseable {
         return next.isPresent();
     }
 
-    /** Whether all of the slot fits the cache. */
+    /** Whether all of a slot that has cells fits the cache. */
     boolean canPark(Slot slot) {
-        return slot.cells.isEmpty() || slot.cells.size() <= parkableCells(slot);
+        return parking.capacityBytes() > 0 && savedBytes(slot) <= parking.capacityBytes();
+    }
+
+    private void share(Slot from, Slot to, int length) {
+        truncate(to, 0);
+        context.share(from.id, to.id, positionAfter(from.cells, length));
+        to.cells.addAll(from.cells.subList(0, length));
     }
 
     private void restore(Slot slot, Parking.Match match) {
         Parking.Parked parked = match.parked();
-        if (context.usedCells() + parked.cells().size() > context.capacity()) {
+        if (cellsOf(live) - slot.cells.size() + parked.cells().size() > traits.cells()) {
             return;
         }
         truncate(slot, 0);
         context.restore(slot.id, parked.state(), parked.cells().size());
         slot.cells.addAll(parked.cells());
         truncate(slot, match.cells());
-        // Lending the template's first tokens is no reason to be kept.
-        if (2 * match.cells() >= parked.cells().size()) {
+        if (isWellUsed(match.cells(), parked.cells())) {
             parking.touch(parked);
         }
     }
 
-    private void evictIdle() {
-        while (!idle.isEmpty()) {
-            Slot slot = idle.removeFirst();
-            try {
-                if (!canPark(slot)) {
-                    truncate(slot, parkableCells(slot));
-                }
-                park(slot);
-            } finally {
-                truncate(slot, 0);
-                ids.clear(slot.id);
+    private void evictDownTo(int cells) {
+        for (int excess = cellsOf(idle) - cells; excess > 0 && !idle.isEmpty(); ) {
+            excess -= idle.getFirst().cells.size();
+            evict(idle.removeFirst());
+        }
+    }
+
+    private void evict(Slot slot) {
+        try {
+            if (!slot.parked && parking.capacityBytes() > 0 && !canPark(slot)) {
+                // One cell less, for the header.
+                long fits = slot.cells.size() * parking.capacityBytes() / savedBytes(slot) - 1;
+                truncate(slot, Cell.cutAtOrBefore(slot.cells, (int) Math.max(0, fits)));
             }
+            if (!slot.parked && !slot.cells.isEmpty() && canPark(slot)) {
+                park(slot);
+            }
+        } finally {
+            free(slot);
         }
     }
 
     private void park(Slot slot) {
-        boolean needed = !slot.parked && !slot.cells.isEmpty();
         slot.parked = true;
-        if (needed) {
-            parking.park(slot.cells, (slot.cells.size() + 1) * bytesPerCell, state -> context.save(slot.id, state));
-        }
+        parking.park(slot.cells, savedBytes(slot), state -> context.save(slot.id, state));
     }
 
-    /** Asking the library for a size is slow for scattered cells, so it is asked once. Its header is under one cell. */
-    private int parkableCells(Slot slot) {
-        if (bytesPerCell == 0) {
-            bytesPerCell = Math.ceilDiv(context.savedBytes(slot.id), slot.cells.size());
+    private void free(Slot slot) {
+        truncate(slot, 0);
+        ids.clear(slot.id);
+    }
+
+    private long savedBytes(Slot slot) {
+        return context.savedBytes(slot.id, slot.cells.size());
+    }
+
+    /** Lending the template's first tokens is no reason to be kept. */
+    private static boolean isWellUsed(int lent, List<Cell> cells) {
+        return 2 * lent >= cells.size();
+    }
+
+    /** No more than these are in use: a cell that slots share counts for each. */
+    private static int cellsOf(List<Slot> slots) {
+        int cells = 0;
+        for (Slot slot : slots) {
+            cells += slot.cells.size();
         }
-        return Math.clamp(parking.capacityBytes() / bytesPerCell - 1, 0, Integer.MAX_VALUE);
+        return cells;
+    }
+
+    private static int positionAfter(List<Cell> cells, int length) {
+        return length == 0 ? 0 : cells.get(length - 1).position() + 1;
     }
 
     @Override

@@ -1,14 +1,12 @@
 package dev.segue.text.batch;
 
-import com.google.protobuf.ByteString;
 import dev.segue.text.batch.Scheduler.Demand;
 import dev.segue.text.batch.Scheduler.Kind;
-import dev.segue.text.llama.Batch;
 import dev.segue.text.prompt.Cell;
 import dev.segue.text.prompt.Prompt;
+import dev.segue.v1.ImageView;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +35,7 @@ public final class Sequence implements AutoCloseable {
 
     // The rest belongs to the engine's thread.
     private final List<Cell> cells = new ArrayList<>();
-    private Map<String, ByteString> embeddings = Map.of();
+    private Prompt prompt = Prompt.EMPTY;
     private Purpose purpose = Purpose.AHEAD;
     private Pool.@Nullable Slot slot;
     private int computedCells;
@@ -68,14 +66,15 @@ public final class Sequence implements AutoCloseable {
     Demand<Sequence> demand(Pool pool, long nowNanos) {
         Offer next = offer.getAndSet(null);
         if (next != null && !ended) {
+            prompt = next.prompt();
             cells.clear();
-            cells.addAll(next.prompt().cells());
-            embeddings = next.prompt().embeddings();
+            cells.addAll(prompt.cells());
             purpose = next.purpose();
             waitingSinceNanos = next.atNanos();
             stalled = false;
-            if (slot != null) {
-                pool.truncate(slot, Parking.commonPrefix(slot.cells, reusable()));
+            int common = slot == null ? 0 : Cell.commonPrefix(slot.cells, reusable());
+            if (slot != null && common < held()) {
+                pool.truncate(slot, Cell.cutAtOrBefore(slot.cells, common));
             }
         }
         int held = held();
@@ -91,14 +90,39 @@ public final class Sequence implements AutoCloseable {
             stalled = false;
             waitingSinceNanos = nowNanos;
         }
-        boolean tokens = cells.get(held).isToken();
-        int end = held;
-        while (end < cells.size() && cells.get(end).isToken() == tokens) {
+        Kind kind = kindAt(held, pool.traits());
+        int count = kind == Kind.DECODE ? 1 : runFrom(held, kind, pool.traits());
+        return new Demand<>(this, kind, count, client.dueNanos(), waitingSinceNanos, computedCells > 0);
+    }
+
+    private Kind kindAt(int index, Context.Traits traits) {
+        Cell cell = cells.get(index);
+        if (cell.isToken()) {
+            return purpose == Purpose.REPLY && held() == cells.size() - 1 ? Kind.DECODE : Kind.PROMPT;
+        }
+        return viewOf(cell).getBidirectional() ? Kind.BLOCK : traits.mixes() ? Kind.PROMPT : Kind.ROWS;
+    }
+
+    /** How many cells can go into steps together. A model that does not rewind stops at each fork, for a snapshot. */
+    private int runFrom(int start, Kind kind, Context.Traits traits) {
+        if (kind == Kind.BLOCK) {
+            return viewOf(cells.get(start)).getTokens();
+        }
+        int limit = traits.rewinds()
+                ? cells.size()
+                : prompt.forks().stream()
+                        .filter(fork -> fork > start)
+                        .findFirst()
+                        .orElse(cells.size());
+        int end = start + 1;
+        while (end < limit && kindAt(end, traits) == kind) {
             end++;
         }
-        boolean decode = tokens && purpose == Purpose.REPLY && held == cells.size() - 1;
-        Kind kind = decode ? Kind.DECODE : tokens ? Kind.TOKENS : Kind.EMBEDDINGS;
-        return new Demand<>(this, kind, end - held, client.dueNanos(), waitingSinceNanos, computedCells > 0);
+        return end - start;
+    }
+
+    private ImageView viewOf(Cell row) {
+        return Objects.requireNonNull(prompt.views().get(row.view()));
     }
 
     /** Returns whether it found some of what it needs computed already. */
@@ -106,41 +130,43 @@ public final class Sequence implements AutoCloseable {
         return pool.reuse(seat(pool), reusable());
     }
 
-    /** Adds its next {@code count} cells, and returns the index of the logits after them, or -1 if it needs none. */
-    int addTo(Batch batch, Pool pool, int count) {
-        int id = seat(pool).id;
+    /** Its next {@code count} cells. */
+    Context.Span span(Pool pool, int count) {
         int end = held() + count;
-        for (int position = held(); position < end; position++) {
-            Cell cell = cells.get(position);
-            if (cell.isToken()) {
-                batch.addToken(id, position, cell.index());
-            } else {
-                ByteString rows = Objects.requireNonNull(embeddings.get(cell.view()));
-                batch.addEmbedding(id, position, rows.asReadOnlyByteBuffer(), cell.index());
-            }
-        }
-        return purpose == Purpose.REPLY && end == cells.size() ? batch.wantLogits() : -1;
+        boolean wantsLogits = purpose == Purpose.REPLY && end == cells.size();
+        return new Context.Span(seat(pool).id, cells.subList(held(), end), prompt.views(), wantsLogits);
     }
 
     /** Records that a step computed its next {@code count} cells. */
     void advance(Pool pool, int count) {
         seat(pool).cells.addAll(cells.subList(held(), held() + count));
         computedCells += count;
+        if (!pool.traits().rewinds() && prompt.forks().contains(held())) {
+            pool.snapshot(seat(pool));
+        }
         if (purpose == Purpose.REPLY && !prefilled && held() == cells.size()) {
             prefilled = true;
             client.prefilled(computedCells);
         }
     }
 
-    /** Removes what a step that did not finish has left in the pool. */
+    /** Removes what a step that was stopped has left in the pool, and with it the earlier rows of a view that it was in. */
     void rollBack(Pool pool) {
         if (slot != null) {
-            pool.truncate(slot, held());
+            pool.truncate(slot, Cell.cutAtOrBefore(cells, held()));
         }
     }
 
+    /** Ends it after a step that failed, of which nothing can be trusted. */
+    void discard(Pool pool) {
+        if (slot != null) {
+            pool.truncate(slot, 0);
+        }
+        end(pool);
+    }
+
     void append(int token) {
-        cells.add(Cell.token(token));
+        cells.add(Cell.token(token, prompt.nextPosition() + cells.size() - prompt.size()));
     }
 
     /** Gives up its cells if it has had nothing to do since {@code sinceNanos}. It takes them back from the cache. */
@@ -164,7 +190,7 @@ public final class Sequence implements AutoCloseable {
 
     /** The last cell before a reply is always computed, for its logits. */
     private List<Cell> reusable() {
-        return purpose == Purpose.REPLY ? cells.subList(0, cells.size() - 1) : cells;
+        return purpose == Purpose.REPLY ? cells.subList(0, Cell.cutAtOrBefore(cells, cells.size() - 1)) : cells;
     }
 
     private int held() {

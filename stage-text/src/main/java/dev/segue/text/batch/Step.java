@@ -1,9 +1,9 @@
 package dev.segue.text.batch;
 
+import dev.segue.llama.Logits;
 import dev.segue.text.batch.Scheduler.Share;
-import dev.segue.text.llama.Batch;
-import dev.segue.text.llama.Context;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 
@@ -16,25 +16,27 @@ record Step(List<Share<Sequence>> shares) {
     private static final long PATIENCE_NANOS = Duration.ofMillis(40).toNanos();
 
     int cells() {
-        return shares.stream().mapToInt(Share::cells).sum();
+        int cells = 0;
+        for (Share<Sequence> share : shares) {
+            cells += share.cells();
+        }
+        return cells;
     }
 
-    List<Sequence> sequences() {
-        return shares.stream().map(Share::sequence).toList();
-    }
-
-    void run(Context context, Pool pool, int threads, StepTimes times) {
-        Batch batch = context.newBatch();
-        int[] logits = shares.stream()
-                .mapToInt(share -> share.sequence().addTo(batch, pool, share.cells()))
-                .toArray();
+    void run(Context context, Pool pool, int threads, StepTimes times, Crew samplers) {
+        List<Context.Span> spans = new ArrayList<>(shares.size());
+        for (Share<Sequence> share : shares) {
+            spans.add(share.sequence().span(pool, share.cells()));
+        }
         int checks = (int) (times.expectedNanos(cells()) / CHECK_NANOS);
         long startNanos = System.nanoTime();
-        boolean finished = context.decode(threads, checks, done -> shouldStop(done, System.nanoTime() - startNanos));
+        boolean finished =
+                context.compute(spans, threads, checks, done -> shouldStop(done, System.nanoTime() - startNanos));
         long endNanos = System.nanoTime();
         if (finished) {
             times.record(cells(), endNanos - startNanos);
         }
+        List<Choice> choices = new ArrayList<>(shares.size());
         for (int i = 0; i < shares.size(); i++) {
             Sequence sequence = shares.get(i).sequence();
             sequence.client.spent(Math.max(0, startNanos - sequence.waitingSinceNanos), endNanos - startNanos);
@@ -44,19 +46,40 @@ record Step(List<Share<Sequence>> shares) {
                 continue;
             }
             sequence.advance(pool, shares.get(i).cells());
-            if (logits[i] >= 0 && !sequence.closed) {
-                write(sequence, context, pool, logits[i]);
+            if (spans.get(i).wantsLogits() && !sequence.closed) {
+                choices.add(new Choice(sequence, context.logits(i)));
             }
         }
+        samplers.runAll(choices);
+        choices.forEach(choice -> choice.record(pool));
     }
 
-    private static void write(Sequence sequence, Context context, Pool pool, int logits) {
-        try {
-            OptionalInt token = sequence.client.next(context.logits(logits));
-            token.ifPresentOrElse(sequence::append, () -> sequence.end(pool));
-        } catch (RuntimeException e) {
-            sequence.end(pool);
-            sequence.client.failed(e);
+    /** One sequence's next token: chosen on any thread, and then recorded on the engine's. */
+    private static final class Choice implements Runnable {
+        private final Sequence sequence;
+        private final Logits logits;
+        private OptionalInt token = OptionalInt.empty();
+
+        Choice(Sequence sequence, Logits logits) {
+            this.sequence = sequence;
+            this.logits = logits;
+        }
+
+        @Override
+        public void run() {
+            try {
+                token = sequence.client.next(logits);
+            } catch (RuntimeException | Error e) {
+                sequence.client.failed(e);
+            }
+        }
+
+        void record(Pool pool) {
+            if (token.isPresent()) {
+                sequence.append(token.getAsInt());
+            } else {
+                sequence.end(pool);
+            }
         }
     }
 

@@ -1,16 +1,19 @@
 package dev.segue.text.builtin;
 
+import dev.segue.deployment.Limits;
+import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
+import dev.segue.deployment.backend.ModelSpec;
 import dev.segue.kit.Call;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageContext;
 import dev.segue.kit.StageFacts;
-import dev.segue.models.ModelSource;
 import dev.segue.models.ModelStore;
 import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
 import dev.segue.text.gguf.GgufFile;
 import dev.segue.v1.Abilities;
+import dev.segue.v1.Capacity;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.ThinkFinish;
 import dev.segue.v1.ThinkRequest;
@@ -19,8 +22,11 @@ import dev.segue.v1.Usage;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 
-/** The built-in thinker. */
+/** A thinker that runs its model in this process, on either engine. */
 public final class LlamaStage implements Stage<ThinkRequest, ThinkResponse> {
+    /** On a GPU a step of this many sequences takes about three times as long as a step of one. */
+    private static final int UNPACED_ON_GPU = 64;
+
     private final Thinker thinker;
     private final StageFacts facts;
     private final LongAdder promptTokens = new LongAdder();
@@ -34,36 +40,54 @@ public final class LlamaStage implements Stage<ThinkRequest, ThinkResponse> {
     }
 
     /** Downloads and converts the model if that has not been done. */
-    public static GgufFile prepare(StageContext context, LlamaBackend backend) {
-        ModelSource source =
-                ModelSource.parse(backend.model().source(), backend.model().artifactSha256());
-        return GgufFile.of(ModelStore.fromEnvironment(), source, context::progress);
+    public static GgufFile prepare(StageContext context, ModelSpec model) {
+        return GgufFile.of(ModelStore.fromEnvironment(), model, context::progress);
     }
 
     public static LlamaStage load(StageContext context, LlamaBackend backend) {
-        GgufFile file = prepare(context, backend);
-        Thinker thinker = Thinker.load(file.path(), context.plan(), backend, context.cores()::threads);
+        GgufFile file = prepare(context, backend.model());
+        return start(context, Loaded.of(backend, file, context.plan()), backend.model(), file, backend.systemPrompt());
+    }
+
+    public static LlamaStage load(StageContext context, LibllamaBackend backend) {
+        GgufFile file = prepare(context, backend.model());
+        return start(context, Loaded.of(backend, file, context.plan()), backend.model(), file, backend.systemPrompt());
+    }
+
+    private static LlamaStage start(
+            StageContext context, Loaded loaded, ModelSpec model, GgufFile file, String systemPrompt) {
+        Limits limits = context.plan().limits();
+        Thinker thinker = Thinker.of(loaded, limits, systemPrompt, context.cores()::threads);
         try {
-            WarmUp.run(thinker);
+            if (loaded.isOnGpu()) {
+                WarmUp.crowd(thinker, limits.slots(), loaded.settings().maxStepCells());
+            }
+            WarmUp.greet(thinker);
         } catch (RuntimeException e) {
             thinker.close();
             throw e;
         }
         ExecutionPlan execution = ExecutionPlan.newBuilder()
-                .setModel(backend.model().source())
+                .setModel(model.source())
                 .setModelRevision(file.revision())
                 .putAllModelHashes(file.sourceSha256())
-                .setRequestedDevice("cpu")
-                .setObservedDevice("cpu")
-                .putLimits("context_tokens", backend.contextTokens())
-                .putLimits("max_num_batched_tokens", backend.maxBatchedTokens())
-                .putLimits("cache_bytes", backend.cacheBytes())
+                .setRequestedDevice(loaded.device())
+                .setObservedDevice(loaded.observedDevice())
+                .putAllLimits(loaded.limits())
                 .build();
         Abilities abilities = Abilities.newBuilder()
                 .setModelFingerprint(file.fingerprint())
                 .setResumes(true)
                 .build();
-        return new LlamaStage(thinker, new StageFacts(execution, abilities, backend.contextTokens()));
+        int cells = loaded.context().traits().cells();
+        Capacity.Builder capacity = Capacity.newBuilder().setContextTokens(cells);
+        if (loaded.isOnGpu()) {
+            // A session holds its history only during its turn, and may run to twice its budget.
+            capacity.setUnpacedCalls(UNPACED_ON_GPU)
+                    .setHistoryTokens(Math.min(
+                            2 * cells / limits.slots(), thinker.limits().sequenceTokens() / 4));
+        }
+        return new LlamaStage(thinker, new StageFacts(execution, abilities, capacity.build()));
     }
 
     @Override

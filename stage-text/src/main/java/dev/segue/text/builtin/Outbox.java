@@ -2,19 +2,25 @@ package dev.segue.text.builtin;
 
 import dev.segue.kit.Call;
 import dev.segue.kit.CallStopped;
+import dev.segue.llama.Logits;
 import dev.segue.proto.SegueException;
 import dev.segue.text.batch.Client;
-import dev.segue.text.llama.Logits;
 import dev.segue.text.reply.Reply;
 import dev.segue.v1.ThinkStep;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Stands between the engine, which never waits, and a call's handler, which may wait for its reader. */
+/**
+ * Stands between the engine, which never waits, and a call's handler, which may wait for its reader. Tokens that the
+ * handler has not taken yet go in one message.
+ */
 final class Outbox implements Client {
     private sealed interface Event {}
 
@@ -24,29 +30,42 @@ final class Outbox implements Client {
 
     private record Failed(Throwable cause) implements Event {}
 
-    /** With this many steps unsent, the sequence sits out until its reader has caught up. */
-    private static final int MAX_UNSENT = 16;
+    /** With this many tokens unsent, the sequence sits out until its reader has caught up. */
+    private static final int MAX_UNSENT = 128;
+
+    /** A reply that is this far ahead of its listener or reader gains nothing from being sent token by token... */
+    private static final long UNHURRIED_NANOS = Duration.ofSeconds(1).toNanos();
+
+    /** ...so it is sent on this beat. All calls keep the same one, and their messages share a write and a wake-up. */
+    private static final long BEAT_NANOS = Duration.ofMillis(100).toNanos();
 
     private final Call<?, ?> call;
     private final boolean prefillOnly;
+    private final Runnable wakeEngine;
+    private final CountDownLatch ended = new CountDownLatch(1);
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private volatile @Nullable Reply reply;
     private volatile int computedCells;
 
-    Outbox(Call<?, ?> call, boolean prefillOnly) {
+    Outbox(Call<?, ?> call, boolean prefillOnly, Runnable wakeEngine) {
         this.call = call;
         this.prefillOnly = prefillOnly;
+        this.wakeEngine = wakeEngine;
     }
 
-    /** From now until the sequence is closed, {@code begun} belongs to the engine's thread. */
+    /** From now until the sequence is closed, {@code begun} belongs to the engine. */
     void writeWith(Reply begun) {
         reply = begun;
     }
 
-    /** Waits for the next step; empty once there are no more. */
+    /** Waits for the next tokens; empty once there are no more. */
     Optional<ThinkStep> take() {
         Event event;
         try {
+            long nowNanos = System.nanoTime();
+            if (call.dueNanos() - nowNanos > UNHURRIED_NANOS) {
+                var _ = ended.await(BEAT_NANOS - Math.floorMod(nowNanos, BEAT_NANOS), TimeUnit.NANOSECONDS);
+            }
             event = events.take();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -54,16 +73,33 @@ final class Outbox implements Client {
         }
         call.throwIfStopped();
         return switch (event) {
-            case Wrote(ThinkStep step) -> Optional.of(step);
+            case Wrote(ThinkStep step) -> Optional.of(withTheRest(step));
             case Ended() -> Optional.empty();
             case Failed(SegueException cause) -> throw cause;
             case Failed(Throwable cause) -> throw SegueException.internal("The thinker failed. See its log.", cause);
         };
     }
 
+    private ThinkStep withTheRest(ThinkStep first) {
+        ThinkStep.Builder joined = first.toBuilder();
+        // Text that follows a call stays behind it.
+        while (events.peek() instanceof Wrote(ThinkStep step)
+                && (joined.getToolCallsCount() == 0 || step.getText().isEmpty())) {
+            events.remove();
+            joined.addAllTokenIds(step.getTokenIdsList())
+                    .addAllToolCalls(step.getToolCallsList())
+                    .setText(joined.getText() + step.getText());
+        }
+        if (joined.getTokenIdsCount() + events.size() >= MAX_UNSENT) {
+            wakeEngine.run();
+        }
+        return joined.build();
+    }
+
     /** Ends the wait in {@link #take}. */
     void end() {
         events.add(new Ended());
+        ended.countDown();
     }
 
     int computedCells() {
@@ -112,5 +148,6 @@ final class Outbox implements Client {
     @Override
     public void failed(Throwable cause) {
         events.add(new Failed(cause));
+        end();
     }
 }

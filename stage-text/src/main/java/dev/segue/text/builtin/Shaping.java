@@ -1,10 +1,11 @@
 package dev.segue.text.builtin;
 
+import dev.segue.llama.Grammar;
+import dev.segue.llama.Vocabulary;
 import dev.segue.proto.SegueException;
 import dev.segue.text.batch.Engine;
+import dev.segue.text.format.CallStyle;
 import dev.segue.text.format.ReplyShape;
-import dev.segue.text.llama.Grammar;
-import dev.segue.text.llama.Vocabulary;
 import dev.segue.text.reply.Reply;
 import dev.segue.v1.ThinkStart;
 import java.util.concurrent.CompletableFuture;
@@ -19,10 +20,10 @@ final class Shaping implements AutoCloseable {
     private final ReplyShape shape;
     private final @Nullable Grammar grammar;
 
-    Shaping(ThinkStart start, Vocabulary vocabulary) {
+    Shaping(ThinkStart start, Vocabulary vocabulary, CallStyle style) {
         this.start = start;
         this.vocabulary = vocabulary;
-        shape = ReplyShape.of(start.getFormat());
+        shape = ReplyShape.of(start.getFormat(), style);
         grammar = start.getPrefillOnly()
                 ? null
                 : shape.grammar().map(gbnf -> onDeepStack(() -> parse(gbnf))).orElse(null);

@@ -29,13 +29,14 @@ final class ThinkCall {
         this.thinker = thinker;
         this.call = call;
         this.start = start;
-        this.outbox = new Outbox(call, start.getPrefillOnly());
+        this.outbox = new Outbox(call, start.getPrefillOnly(), thinker.engine()::wake);
     }
 
     /** Sends everything but the finish, which it returns once compute has stopped and the lease is free. */
     ThinkFinish run() {
         thinker.limits().check(start);
-        try (Shaping shaping = new Shaping(start, thinker.model().vocabulary());
+        try (Shaping shaping = new Shaping(
+                        start, thinker.model().vocabulary(), thinker.prompter().callStyle());
                 Lease lease = thinker.leases().open();
                 Sequence sequence = thinker.engine().open(outbox);
                 Call.Subscription _ = call.onStop(outbox::end);
@@ -79,7 +80,7 @@ final class ThinkCall {
         }
         int cap = thinker.limits().cap(start.getSampling(), prompt.size());
         lease.growTo(prompt.size() + cap);
-        Reply reply = shaping.begin(new Reply.Outset(cap, prompt.opensReasoning()));
+        Reply reply = shaping.begin(new Reply.Outset(cap, thinker.prompter().reasoning(), prompt.opensReasoning()));
         Prompt resumed = prompt.followedBy(start.getResumeTokenIdsList());
         if (reply.finishReason().isPresent()) {
             // The lost replica had sent every token.
@@ -98,7 +99,6 @@ final class ThinkCall {
                 .setLeased(PromptLeased.newBuilder().setPromptTokens(prompt.size()))
                 .build());
         for (Optional<ThinkStep> step = outbox.take(); step.isPresent(); step = outbox.take()) {
-            thinker.engine().wake();
             call.send(ThinkResponse.newBuilder().setStep(step.get()).build());
         }
     }

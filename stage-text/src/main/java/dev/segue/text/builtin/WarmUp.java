@@ -1,36 +1,68 @@
 package dev.segue.text.builtin;
 
+import dev.segue.llama.Logits;
 import dev.segue.proto.SegueException;
 import dev.segue.text.batch.Client;
 import dev.segue.text.batch.Sequence;
 import dev.segue.text.format.ReplyShape;
-import dev.segue.text.llama.Logits;
 import dev.segue.text.prompt.Prompt;
 import dev.segue.text.reply.Reply;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
 import dev.segue.v1.Sampling;
 import dev.segue.v1.ThinkStart;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
- * Answers a greeting before the stage is ready, so that the first request finds the code linked and the weights paged
- * in. It also leaves the template's opening, and the system prompt, in the cache.
+ * Writes replies before the stage is ready, so that the first request finds the code linked and the weights paged in.
  */
 final class WarmUp implements Client {
-    private static final int TOKENS = 2;
+    private static final int GREETING_TOKENS = 2;
+
+    /** Enough steps for the loop's code to be compiled. */
+    private static final int CROWD_TOKENS = 48;
 
     private final Reply reply;
     private final CompletableFuture<Boolean> done = new CompletableFuture<>();
 
-    private WarmUp(Reply reply) {
-        this.reply = reply;
+    private WarmUp(Thinker thinker, int tokens) {
+        ThinkStart start = ThinkStart.newBuilder()
+                .setSampling(Sampling.newBuilder().setSeed(0).setIgnoreEos(true))
+                .build();
+        Reply.Outset outset = new Reply.Outset(tokens, thinker.prompter().reasoning(), false);
+        reply = new Reply(
+                start,
+                outset,
+                thinker.model().vocabulary(),
+                ReplyShape.of(start.getFormat()).newParser(),
+                null);
     }
 
-    static void run(Thinker thinker) {
-        ThinkStart.Builder start = ThinkStart.newBuilder()
-                .setSampling(Sampling.newBuilder().setSeed(0).setIgnoreEos(true));
+    /**
+     * Runs steps of every size, as many replies end one after another. A GPU loads a kernel when it is first used and
+     * grows its scratch memory to the largest step, so afterwards no request waits for either, and its memory can be measured.
+     */
+    static void crowd(Thinker thinker, int slots, int maxStepCells) {
+        int room = thinker.limits().sequenceTokens();
+        answer(thinker, List.of(nonsense(thinker, 0, Math.min(2 * maxStepCells, room - 1))), _ -> 1);
+        int replies = Math.min(slots, room / (2 * CROWD_TOKENS));
+        answer(
+                thinker,
+                IntStream.range(0, replies)
+                        .mapToObj(seed -> nonsense(thinker, seed + 1, 4))
+                        .toList(),
+                index -> 1 + CROWD_TOKENS / (1 + index / 4) + CROWD_TOKENS / 2 / (1 + index));
+    }
+
+    /** Also leaves the template's opening, and the system prompt, in the cache. */
+    static void greet(Thinker thinker) {
+        ThinkStart.Builder start = ThinkStart.newBuilder();
         start.getConversationBuilder()
                 .addMessages(Message.newBuilder().addParts(Part.newBuilder().setText("Hi")));
         Prompt prompt;
@@ -40,18 +72,33 @@ final class WarmUp implements Client {
             // The model has no template, or a tiny context. Requests will be told so.
             return;
         }
-        if (prompt.size() == 0 || prompt.size() + TOKENS > thinker.limits().sequenceTokens()) {
-            return;
+        if (prompt.size() > 0
+                && prompt.size() + GREETING_TOKENS <= thinker.limits().sequenceTokens()) {
+            answer(thinker, List.of(prompt), _ -> GREETING_TOKENS);
         }
-        WarmUp client = new WarmUp(new Reply(
-                start.build(),
-                new Reply.Outset(TOKENS, false),
-                thinker.model().vocabulary(),
-                ReplyShape.of(start.getFormat()).newParser(),
-                null));
-        try (Sequence sequence = thinker.engine().open(client)) {
-            sequence.give(prompt, Sequence.Purpose.REPLY);
-            client.done.join();
+    }
+
+    private static Prompt nonsense(Thinker thinker, int seed, int tokens) {
+        return Prompt.EMPTY.followedBy(new SplittableRandom(seed)
+                .ints(tokens, 0, thinker.model().vocabulary().size())
+                .boxed()
+                .toList());
+    }
+
+    private static void answer(Thinker thinker, List<Prompt> prompts, IntUnaryOperator tokensByIndex) {
+        List<WarmUp> clients = new ArrayList<>();
+        List<Sequence> sequences = new ArrayList<>();
+        try {
+            for (Prompt prompt : prompts) {
+                clients.add(new WarmUp(thinker, tokensByIndex.applyAsInt(clients.size())));
+                sequences.add(thinker.engine().open(clients.getLast()));
+            }
+            for (int index = 0; index < prompts.size(); index++) {
+                sequences.get(index).give(prompts.get(index), Sequence.Purpose.REPLY);
+            }
+            clients.forEach(client -> client.done.join());
+        } finally {
+            sequences.forEach(Sequence::close);
         }
     }
 

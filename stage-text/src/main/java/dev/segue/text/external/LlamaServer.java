@@ -42,6 +42,8 @@ record LlamaServer(
                 .environment(key.asVariable("LLAMA_API_KEY"))
                 // The flag for its web page has had two names, and an unknown variable is harmless.
                 .environment(Map.of("LLAMA_ARG_UI", "false", "LLAMA_ARG_WEBUI", "false"))
+                // Sampling on the CPU halves a GPU's rate at 64 streams. Older servers have no such flag.
+                .environment(backend.device().equals("cpu") ? Map.of() : Map.of("LLAMA_ARG_BACKEND_SAMPLING", "true"))
                 .logFile(backend.logFile())
                 .onLine(placement::read);
         EngineProcess process = EngineProcess.start("llama-server", child, key);

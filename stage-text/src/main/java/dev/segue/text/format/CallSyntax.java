@@ -1,14 +1,17 @@
 package dev.segue.text.format;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
  * How a model writes a call, for both the grammar and the parser: {@code {"name": "f", "arguments": {...}}}, bare as
  * {@link ToolPrompt} asks, in a code fence as chat models tend to, or in {@code <tool_call>} tags as they are trained to.
+ * A {@link TaggedCall} stands in those tags too.
  */
 final class CallSyntax {
     private static final String OPEN_TAG = "<tool_call>";
@@ -26,10 +29,12 @@ final class CallSyntax {
 
     private CallSyntax() {}
 
-    /** Matches a call up to its arguments. Its one group is the tool's name. */
-    static Pattern head(List<String> tools) {
-        return Pattern.compile(GAP + "(?:(?:" + OPEN_TAG + "|" + OPEN_FENCE + ")" + GAP + ")?" + naming(tools) + ","
-                + GAP + "\"arguments\":");
+    /** Matches a call up to its arguments. The tool's name is group 1, or group 2 for one of those {@code tagged}. */
+    static Pattern head(List<String> tools, Set<String> tagged) {
+        String json = "(?:(?:" + OPEN_TAG + "|" + OPEN_FENCE + ")" + GAP + ")?" + naming(tools) + "," + GAP
+                + "\"arguments\":";
+        String tags = tagged.isEmpty() ? "" : "|" + OPEN_TAG + GAP + TaggedCall.FUNCTION + anyOf(tagged) + ">\\n";
+        return Pattern.compile(GAP + "(?:" + json + tags + ")");
     }
 
     /** Found in the start of a call as soon as it can be nothing else. */
@@ -37,8 +42,8 @@ final class CallSyntax {
         return Pattern.compile(OPEN_TAG + "|" + naming(tools));
     }
 
-    /** One call or more, given each tool's arguments by its name. */
-    static Rule calls(Grammar grammar, Map<String, Rule> arguments, boolean single) {
+    /** One call or more, given the JSON arguments of some tools by their names, and the whole calls of the others. */
+    static Rule calls(Grammar grammar, Map<String, Rule> arguments, List<Rule> tagged, boolean single) {
         Rule gap = grammar.spacing(" \n", MAX_GAP);
         List<Rule> named = new ArrayList<>();
         arguments.forEach((name, rule) -> named.add(
@@ -53,9 +58,10 @@ final class CallSyntax {
                 gap,
                 Rule.literal("}"),
                 gap);
+        Rule inTags = grammar.oneOf(body, grammar.sequence(grammar.oneOf(tagged), gap));
         Rule call = grammar.oneOf(
                 body,
-                grammar.sequence(Rule.literal(OPEN_TAG), gap, body, Rule.literal(CLOSE_TAG), gap),
+                grammar.sequence(Rule.literal(OPEN_TAG), gap, inTags, Rule.literal(CLOSE_TAG), gap),
                 grammar.sequence(Rule.literal(OPEN_FENCE), gap, body, Rule.literal(CLOSE_FENCE), gap));
         return grammar.repeat(call, 1, single ? 1 : MAX_CALLS);
     }
@@ -84,7 +90,10 @@ final class CallSyntax {
     }
 
     private static String naming(List<String> tools) {
-        String names = tools.stream().map(Pattern::quote).collect(Collectors.joining("|"));
-        return "\\{" + GAP + "\"name\":" + GAP + "\"(" + names + ")\"";
+        return "\\{" + GAP + "\"name\":" + GAP + "\"" + anyOf(tools) + "\"";
+    }
+
+    private static String anyOf(Collection<String> names) {
+        return names.stream().map(Pattern::quote).collect(Collectors.joining("|", "(", ")"));
     }
 }

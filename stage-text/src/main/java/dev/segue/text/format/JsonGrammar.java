@@ -90,6 +90,52 @@ final class JsonGrammar {
         return Optional.of(spellings.stream().distinct().toList());
     }
 
+    /** The constraints on an object that is a list of named properties and no more, if that is what the schemas describe. */
+    Optional<Constraints> plainObject(List<Schema> schemas) {
+        List<Constraints> ways = alternatives.of(schemas);
+        return ways.stream()
+                .findFirst()
+                .filter(only -> ways.size() == 1 && values.listedBy(only).isEmpty() && !only.writesOtherProperties())
+                .filter(only -> Stream.of("propertyNames", "minProperties", "maxProperties")
+                        .noneMatch(only::has));
+    }
+
+    /**
+     * The strings that match all the schemas and do not hold {@code end}, without quotes or escapes, and {@code null} if
+     * that matches. Empty unless there are such strings, and no other values.
+     */
+    Optional<Rule> bareString(List<Schema> schemas, String end) {
+        List<Rule> rules = new ArrayList<>();
+        for (Constraints constraints : alternatives.of(schemas)) {
+            Optional<List<JsonNode>> listed = values.listedBy(constraints);
+            if (listed.isPresent()) {
+                if (listed.get().stream()
+                        .anyMatch(
+                                value -> value.isString() ? value.stringValue().contains(end) : !value.isNull())) {
+                    return Optional.empty();
+                }
+                rules.add(grammar.literals(listed.get().stream()
+                        .filter(JsonNode::isString)
+                        .map(JsonNode::stringValue)
+                        .toList()));
+            } else if (!EnumSet.of(JsonType.STRING, JsonType.NULL).containsAll(constraints.types())) {
+                return Optional.empty();
+            } else if (constraints.types().contains(JsonType.STRING)) {
+                rules.add(strings.bare(StringShape.of(constraints, effort), end));
+            }
+        }
+        Rule text = grammar.anyOf(rules);
+        return Optional.of(admitsNull(schemas) ? grammar.anyOf(List.of(text, Rule.literal("null"))) : text)
+                .filter(_ -> text.possible());
+    }
+
+    boolean admitsNull(List<Schema> schemas) {
+        return alternatives.of(schemas).stream()
+                .anyMatch(constraints -> values.listedBy(constraints)
+                        .map(listed -> listed.stream().anyMatch(JsonNode::isNull))
+                        .orElseGet(() -> constraints.types().contains(JsonType.NULL)));
+    }
+
     /** Whether a schema has been met inside itself, so that less depth would give a smaller grammar. */
     boolean sawRecursion() {
         return recursive;

@@ -5,6 +5,7 @@ import dev.segue.v1.ReplyFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Tools and calls as plain maps and lists, in the shape that transformers gives a chat template that takes them. */
@@ -14,14 +15,16 @@ public final class NativeTools {
     private NativeTools() {}
 
     /**
-     * Whether a template takes {@code tools} and has its model write JSON in {@code <tool_call>} tags, as Qwen 2.5 and
-     * Hermes do. Any other template is better served by {@link ToolPrompt}, whose syntax the grammar knows.
+     * The style of a template that takes {@code tools} and has its model call them in {@code <tool_call>} tags. Any other
+     * template is better served by {@link ToolPrompt}, whose syntax the grammar knows.
      */
-    public static boolean takenBy(String templateSource) {
-        return TOOLS_VARIABLE.matcher(templateSource).find()
-                && templateSource.contains("<tool_call>")
-                && !templateSource.contains("<function=")
-                && !templateSource.contains("<arg_key>");
+    public static Optional<CallStyle> styleOf(String templateSource) {
+        if (!TOOLS_VARIABLE.matcher(templateSource).find()
+                || !templateSource.contains("<tool_call>")
+                || templateSource.contains("<arg_key>")) {
+            return Optional.empty();
+        }
+        return Optional.of(templateSource.contains(TaggedCall.FUNCTION) ? CallStyle.TAGS : CallStyle.JSON);
     }
 
     /** The template's {@code tools}: those that the reply may call. */

@@ -3,8 +3,11 @@ package dev.segue.text.format;
 import dev.segue.v1.ToolCallDelta;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Splits a model's output into text and tool calls as it streams. Text is held back only while it may be the start of a
@@ -22,18 +25,18 @@ public final class ReplyParser {
         CALLS
     }
 
+    private final Map<String, TaggedCall> tagged;
     private final Pattern head;
     private final Pattern commitment;
     private final StringBuilder held = new StringBuilder();
     private Expect expect;
     private int calls;
-    private boolean inArguments;
-    private int nesting;
-    private boolean inString;
-    private boolean escaped;
+    private @Nullable ArgumentReader arguments;
 
-    ReplyParser(List<String> tools, Expect expect) {
-        this.head = CallSyntax.head(tools);
+    /** {@code tagged} has those of the tools that are called in tags. */
+    ReplyParser(List<String> tools, Map<String, TaggedCall> tagged, Expect expect) {
+        this.tagged = tagged;
+        this.head = CallSyntax.head(tools, tagged.keySet());
         this.commitment = CallSyntax.commitment(tools);
         this.expect = expect;
     }
@@ -50,15 +53,21 @@ public final class ReplyParser {
             if (expect == Expect.TEXT) {
                 text.append(held, at, held.length());
                 at = held.length();
-            } else if (inArguments) {
-                at = readArguments(at, deltas);
+            } else if (arguments != null) {
+                at = readArguments(arguments, at, deltas);
+                if (!arguments.isDone()) {
+                    break;
+                }
+                arguments = null;
             } else if (matcher.region(at, held.length()).lookingAt()) {
+                boolean inTags = matcher.group(1) == null;
+                String name = matcher.group(inTags ? 2 : 1);
                 deltas.add(ToolCallDelta.newBuilder()
                         .setIndex(calls++)
-                        .setName(matcher.group(1))
+                        .setName(name)
                         .build());
                 at = matcher.end();
-                inArguments = true;
+                arguments = inTags ? Objects.requireNonNull(tagged.get(name)).newReader() : new JsonArguments();
                 expect = Expect.CALLS;
             } else if (matcher.hitEnd()) {
                 break;
@@ -93,32 +102,14 @@ public final class ReplyParser {
         return expect == Expect.CALLS || commitment.matcher(held).find();
     }
 
-    /** Reads to the end of the arguments or of what is held, and returns where it stopped. */
-    private int readArguments(int from, List<ToolCallDelta> deltas) {
-        StringBuilder arguments = new StringBuilder();
-        int at = from;
-        while (at < held.length() && inArguments) {
-            char next = held.charAt(at++);
-            if (nesting == 0 && next != '{') {
-                continue;
-            }
-            arguments.append(next);
-            if (inString) {
-                inString = escaped || next != '"';
-                escaped = !escaped && next == '\\';
-            } else if (next == '"') {
-                inString = true;
-            } else if (next == '{') {
-                nesting++;
-            } else if (next == '}') {
-                inArguments = --nesting > 0;
-            }
-        }
-        if (!arguments.isEmpty()) {
+    private int readArguments(ArgumentReader reader, int from, List<ToolCallDelta> deltas) {
+        StringBuilder json = new StringBuilder();
+        int at = reader.read(held, from, json);
+        if (!json.isEmpty()) {
             // A delta that is here already is this call's first.
             ToolCallDelta.Builder delta =
                     deltas.isEmpty() ? ToolCallDelta.newBuilder().setIndex(calls - 1) : deltas.removeLast().toBuilder();
-            deltas.add(delta.setArguments(arguments.toString()).build());
+            deltas.add(delta.setArguments(json.toString()).build());
         }
         return at;
     }

@@ -22,16 +22,31 @@ public final class ReplyShape {
     private static final int REMEMBERED_FORMATS = 4;
 
     /** The least recently used first. */
-    private static final SequencedMap<ReplyFormat, ReplyShape> RECENT = new LinkedHashMap<>();
+    private static final SequencedMap<Key, ReplyShape> RECENT = new LinkedHashMap<>();
+
+    private record Key(ReplyFormat format, CallStyle style) {}
 
     private final @Nullable String grammar;
     private final List<String> tools;
+    private final Map<String, TaggedCall> tagged;
     private final ReplyParser.Expect expect;
 
-    private ReplyShape(@Nullable String grammar, List<String> tools, ReplyParser.Expect expect) {
+    private ReplyShape(
+            @Nullable String grammar, List<String> tools, Map<String, TaggedCall> tagged, ReplyParser.Expect expect) {
         this.grammar = grammar;
+        this.tagged = Map.copyOf(tagged);
         this.tools = tools;
         this.expect = expect;
+    }
+
+    /** Whether a reply may begin with any text. A grammar that demands JSON or a call leaves no room to reason. */
+    public static boolean opensFreely(ReplyFormat format) {
+        return format.getJsonSchema().isEmpty() && format.getToolChoice() != ToolChoice.TOOL_CHOICE_REQUIRED;
+    }
+
+    /** With calls in {@link CallStyle#JSON}. */
+    public static ReplyShape of(ReplyFormat format) {
+        return of(format, CallStyle.JSON);
     }
 
     /**
@@ -39,16 +54,17 @@ public final class ReplyShape {
      *
      * @throws SegueException if a tool or a schema is malformed, or has a constraint that cannot be enforced
      */
-    public static ReplyShape of(ReplyFormat format) {
+    public static ReplyShape of(ReplyFormat format, CallStyle style) {
+        Key key = new Key(format, style);
         ReplyShape shape;
         synchronized (RECENT) {
-            shape = RECENT.get(format);
+            shape = RECENT.get(key);
         }
         if (shape == null) {
-            shape = compile(format);
+            shape = compile(format, style);
         }
         synchronized (RECENT) {
-            RECENT.putLast(format, shape);
+            RECENT.putLast(key, shape);
             if (RECENT.size() > REMEMBERED_FORMATS) {
                 RECENT.pollFirstEntry();
             }
@@ -56,18 +72,19 @@ public final class ReplyShape {
         return shape;
     }
 
-    private static ReplyShape compile(ReplyFormat format) {
+    private static ReplyShape compile(ReplyFormat format, CallStyle style) {
         List<Tool> tools = OfferedTools.of(format);
         List<String> names = tools.stream().map(Tool::getName).toList();
         ReplyParser.Expect expect = expect(format, tools);
         if (tools.isEmpty() && format.getJsonSchema().isEmpty()) {
-            return new ReplyShape(null, names, expect);
+            return new ReplyShape(null, names, Map.of(), expect);
         }
         Effort effort = new Effort();
         for (int attempt = 0; ; attempt++) {
             Compilation compilation = new Compilation(DEPTHS[attempt], effort);
             try {
-                return new ReplyShape(compilation.compile(format, tools, expect), names, expect);
+                return new ReplyShape(
+                        compilation.compile(format, tools, expect, style), names, compilation.tagged, expect);
             } catch (SchemaException e) {
                 boolean shallowerMayFit = e.kind() == SchemaException.Kind.TOO_LARGE && compilation.json.sawRecursion();
                 if (!shallowerMayFit || attempt == DEPTHS.length - 1) {
@@ -83,7 +100,7 @@ public final class ReplyShape {
     }
 
     public ReplyParser newParser() {
-        return new ReplyParser(tools, expect);
+        return new ReplyParser(tools, tagged, expect);
     }
 
     private static ReplyParser.Expect expect(ReplyFormat format, List<Tool> tools) {
@@ -102,6 +119,7 @@ public final class ReplyShape {
         private final Effort effort;
         private final Grammar grammar;
         private final JsonGrammar json;
+        private final Map<String, TaggedCall> tagged = new LinkedHashMap<>();
         private String param = "tools";
         private String subject = "The list of tools";
 
@@ -112,7 +130,7 @@ public final class ReplyShape {
             this.json = new JsonGrammar(grammar, effort);
         }
 
-        String compile(ReplyFormat format, List<Tool> tools, ReplyParser.Expect expect) {
+        String compile(ReplyFormat format, List<Tool> tools, ReplyParser.Expect expect, CallStyle style) {
             Rule text = expect == ReplyParser.Expect.TEXT_THEN_CALLS
                     ? CallSyntax.textWithoutCalls(
                             grammar, tools.stream().map(Tool::getName).toList(), effort)
@@ -121,11 +139,21 @@ public final class ReplyShape {
             Schema object = Schema.parse(ANY_OBJECT);
             for (Tool tool : tools) {
                 subject = "The parameters schema of " + tool.getName();
-                arguments.put(tool.getName(), value(List.of(Schema.parse(OfferedTools.parameters(tool)), object)));
+                List<Schema> parameters = List.of(Schema.parse(OfferedTools.parameters(tool)), object);
+                Optional<TaggedCall> inTags = style == CallStyle.TAGS
+                        ? TaggedCall.of(tool.getName(), parameters, grammar, json, depth)
+                        : Optional.empty();
+                inTags.ifPresentOrElse(
+                        call -> tagged.put(tool.getName(), call),
+                        () -> arguments.put(tool.getName(), value(parameters)));
             }
             boolean single =
                     format.getSingleToolCall() || !format.getRequiredTool().isEmpty();
-            Rule calls = CallSyntax.calls(grammar, arguments, single);
+            Rule calls = CallSyntax.calls(
+                    grammar,
+                    arguments,
+                    tagged.values().stream().map(TaggedCall::rule).toList(),
+                    single);
             // Most tokenisers begin a reply with a space.
             Rule space = grammar.spacing(" ", 1);
             return grammar.toGbnf(

@@ -33,6 +33,15 @@ final class StringGrammar {
         });
     }
 
+    /** Without quotes or escapes, and never holding {@code end}. */
+    Rule bare(StringShape shape, String end) {
+        // Following all of `end` multiplies the states of a shape that has many already, so such a one avoids its
+        // start.
+        boolean simple = shape.onlyLength() && shape.minLength() <= 1 && shape.maxLength() == Grammar.UNBOUNDED;
+        StringShape within = shape.without(Regex.literal(simple ? end : end.substring(0, 2)));
+        return grammar.matching(within.toAutomaton(BARE.plus(CharSet.of(ESCAPED)), effort), Rule::oneOf);
+    }
+
     private Rule ofLength(int min, int max) {
         Rule character = anyCharacter();
         if (max == Grammar.UNBOUNDED || max - min < 2 * BLOCK) {

@@ -22,11 +22,15 @@ record StringShape(List<Regex.Test> patterns, List<StringFormat> formats, int mi
     }
 
     StringShape except(List<String> texts) {
-        if (texts.isEmpty()) {
-            return this;
-        }
+        return texts.isEmpty()
+                ? this
+                : without(Regex.sequence(Regex.Anchor.START, Regex.anyLiteral(texts), Regex.Anchor.END));
+    }
+
+    /** This shape, less the strings that hold a match. */
+    StringShape without(Regex forbidden) {
         List<Regex.Test> more = new ArrayList<>(patterns);
-        more.add(new Regex.Test(Regex.sequence(Regex.Anchor.START, Regex.anyLiteral(texts), Regex.Anchor.END), false));
+        more.add(new Regex.Test(forbidden, false));
         return new StringShape(more, formats, minLength, maxLength);
     }
 

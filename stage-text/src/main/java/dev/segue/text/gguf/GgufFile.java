@@ -1,34 +1,35 @@
 package dev.segue.text.gguf;
 
-import dev.segue.models.Checkpoint;
+import dev.segue.deployment.backend.ModelSpec;
+import dev.segue.models.GgufSet;
 import dev.segue.models.ModelSource;
 import dev.segue.models.ModelStore;
 import dev.segue.models.PreparedModel;
 import dev.segue.models.Progress;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A model that llama.cpp can load, and where it came from.
  *
+ * @param shards its one file, or its several in order
  * @param revision the commit on the hub, or empty for a local model
  * @param sourceSha256 from the name of each source file to its SHA-256
  * @param fingerprint equal wherever the file is
  */
-public record GgufFile(Path path, String revision, Map<String, String> sourceSha256, String fingerprint) {
-    /** Takes a source that names one file as it is, and prepares any other, once. */
-    public static GgufFile of(ModelStore store, ModelSource source, Progress progress) {
-        boolean oneFile = switch (source.location()) {
-            case ModelSource.Local local -> local.path().toFile().isFile();
-            case ModelSource.Remote remote -> !remote.file().isEmpty();
-        };
-        if (oneFile) {
-            Checkpoint checkpoint = store.open(source, progress);
-            String name = checkpoint.namedFile().orElseThrow();
-            String sha256 = checkpoint.sha256(name);
-            return new GgufFile(checkpoint.file(name), checkpoint.revision(), Map.of(name, sha256), sha256);
+public record GgufFile(List<Path> shards, String revision, Map<String, String> sourceSha256, String fingerprint) {
+    /** Takes GGUF files as they are, and converts a checkpoint, once. */
+    public static GgufFile of(ModelStore store, ModelSpec spec, Progress progress) {
+        Optional<GgufSet> published = GgufSet.find(store, spec.source());
+        if (published.isPresent()) {
+            GgufSet.Fetched files = published.get().fetch(spec.artifactSha256(), progress);
+            return new GgufFile(files.paths(), files.revision(), files.sha256(), files.fingerprint());
         }
-        PreparedModel model = store.prepare(source, GgufRecipe.RECIPE, progress);
-        return new GgufFile(model.file(GgufRecipe.FILE), model.revision(), model.sourceSha256(), model.fingerprint());
+        PreparedModel model =
+                store.prepare(ModelSource.parse(spec.source(), spec.artifactSha256()), GgufRecipe.RECIPE, progress);
+        return new GgufFile(
+                List.of(model.file(GgufRecipe.FILE)), model.revision(), model.sourceSha256(), model.fingerprint());
     }
 }

@@ -1,12 +1,19 @@
 package dev.segue.text.prompt;
 
+import dev.segue.llama.KnownTemplates;
+import dev.segue.llama.Llama;
+import dev.segue.llama.Model;
+import dev.segue.llama.Vocabulary;
 import dev.segue.proto.SegueException;
+import dev.segue.text.format.CallStyle;
 import dev.segue.text.format.NativeTools;
-import dev.segue.text.llama.KnownTemplates;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,23 +36,41 @@ final class ChatTemplate {
     private static final Logger log = LoggerFactory.getLogger(ChatTemplate.class);
     private static final String PROBE = "Zebras yawn";
 
+    private static final String OTHER_PROBE = "Otters hum";
+
+    /** The last tag in some text, with any word that goes with it, as in {@code <|channel>thought}. */
+    private static final Pattern LAST_TAG = Pattern.compile("(<[^<>]+>|\\[[^\\[\\]]+])\\w*$");
+
+    private final Llama llama;
     private final String source;
     private final Jinja jinja;
     private final Map<String, String> specialTokens;
     private final Form form;
     private final boolean takesSystem;
+    private final Reasoning reasoning;
+
+    /** What the template writes for an image; empty if it knows of none, and an image then stands within the text. */
+    private String placeholder = "";
 
     /** {@code source} is empty for a model that has no template. */
-    ChatTemplate(String source, String bosToken, String eosToken) {
+    ChatTemplate(Model model, String source, Markup markup) {
+        Vocabulary vocabulary = model.vocabulary();
+        this.llama = model.llama();
         this.source = source;
         jinja = new Jinja(source);
-        specialTokens = Map.of("bos_token", bosToken, "eos_token", eosToken);
+        specialTokens = Map.of(
+                "bos_token",
+                spelling(vocabulary, vocabulary.bos()),
+                "eos_token",
+                spelling(vocabulary, vocabulary.eos()));
         List<Turn> chat = List.of(Turn.of("user", "Hi"), Turn.of("assistant", "Hello"), Turn.of("user", PROBE));
         form = List.of(Form.STRINGS, Form.PARTS, Form.KNOWN).stream()
                 .filter(candidate -> shows(candidate, chat))
                 .findFirst()
                 .orElse(Form.NONE);
         takesSystem = shows(form, List.of(Turn.of("system", PROBE), Turn.of("user", "Hi")));
+        reasoning = findReasoning().orElse(Reasoning.THINK_TAGS);
+        placeholder = findPlaceholder().filter(markup::isStructure).orElse("");
         if (form == Form.KNOWN) {
             log.warn("The model's chat template cannot be run here, so llama.cpp's copy of its format is used");
         } else if (form == Form.NONE) {
@@ -53,8 +78,13 @@ final class ChatTemplate {
         }
     }
 
-    boolean takesTools() {
-        return form != Form.KNOWN && NativeTools.takenBy(source);
+    /** How the template has its model write calls; empty if it is better not given tools. */
+    Optional<CallStyle> callStyle() {
+        return form == Form.KNOWN ? Optional.empty() : NativeTools.styleOf(source);
+    }
+
+    Reasoning reasoning() {
+        return reasoning;
     }
 
     /** False if the template drops or refuses a system message. */
@@ -62,15 +92,55 @@ final class ChatTemplate {
         return takesSystem;
     }
 
+    /** Each image becomes {@link Markup#MEDIA}. Its views bring their own markers. */
     String render(List<Turn> turns, Options options) {
-        return render(form, turns, options);
+        if (placeholder.isEmpty()) {
+            return render(
+                    form, turns.stream().map(ChatTemplate::withImagesInText).toList(), options);
+        }
+        return Markup.markMedia(render(form, turns, options), placeholder);
+    }
+
+    private static Turn withImagesInText(Turn turn) {
+        return new Turn(
+                turn.role(), List.of(String.join(String.valueOf(Markup.MEDIA), turn.texts())), turn.otherFields());
     }
 
     private boolean shows(Form candidate, List<Turn> turns) {
+        return trial(candidate, turns, true).contains(PROBE);
+    }
+
+    /** A template that knows no parts prints the list itself, and what then stands between the probes is no token. */
+    private Optional<String> findPlaceholder() {
+        return betweenProbes(trial(form, List.of(new Turn("user", List.of(PROBE, OTHER_PROBE), Map.of())), true));
+    }
+
+    private Optional<Reasoning> findReasoning() {
+        Turn reasoned = new Turn("assistant", List.of(OTHER_PROBE), Map.of("reasoning_content", PROBE));
+        String written = trial(form, List.of(Turn.of("user", "Hi"), reasoned), false);
+        return betweenProbes(written)
+                .flatMap(close -> LAST_TAG.matcher(
+                                written.substring(0, written.indexOf(PROBE)).strip())
+                        .results()
+                        .findFirst()
+                        .map(open -> new Reasoning(open.group(), close)));
+    }
+
+    private static Optional<String> betweenProbes(String written) {
+        int first = written.indexOf(PROBE);
+        int second = written.indexOf(OTHER_PROBE);
+        return first < 0 || second < first
+                ? Optional.empty()
+                : Optional.of(written.substring(first + PROBE.length(), second).strip())
+                        .filter(text -> !text.isEmpty());
+    }
+
+    /** Empty if the template refuses. */
+    private String trial(Form candidate, List<Turn> turns, boolean promptReply) {
         try {
-            return render(candidate, turns, new Options(List.of(), true, false)).contains(PROBE);
+            return render(candidate, turns, new Options(List.of(), promptReply, !promptReply));
         } catch (SegueException e) {
-            return false;
+            return "";
         }
     }
 
@@ -82,7 +152,8 @@ final class ChatTemplate {
             List<KnownTemplates.Turn> plain = turns.stream()
                     .map(turn -> new KnownTemplates.Turn(turn.role(), String.join("", turn.texts())))
                     .toList();
-            return KnownTemplates.render(source, plain, options.promptReply()).orElseThrow(ChatTemplate::noTemplate);
+            return KnownTemplates.render(llama, source, plain, options.promptReply())
+                    .orElseThrow(ChatTemplate::noTemplate);
         }
         Map<String, Object> variables = new HashMap<>(specialTokens);
         variables.put(
@@ -96,7 +167,7 @@ final class ChatTemplate {
     }
 
     private static Map<String, Object> message(Turn turn, Form chosen) {
-        Map<String, Object> message = new HashMap<>(turn.toolFields());
+        Map<String, Object> message = new HashMap<>(turn.otherFields());
         message.put("role", turn.role());
         List<Map<String, String>> parts = new ArrayList<>();
         for (int i = 0; i <= turn.images(); i++) {
@@ -111,6 +182,10 @@ final class ChatTemplate {
                 "content",
                 chosen == Form.STRINGS && turn.images() == 0 ? turn.texts().getFirst() : parts);
         return message;
+    }
+
+    private static String spelling(Vocabulary vocabulary, OptionalInt token) {
+        return token.isPresent() ? vocabulary.spelling(token.getAsInt()) : "";
     }
 
     private static SegueException noTemplate() {

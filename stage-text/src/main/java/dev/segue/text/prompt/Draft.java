@@ -12,19 +12,20 @@ public final class Draft {
     private final Places places;
     private final Supplier<String> template;
     private final Supplier<Cells> newCells;
+    private final boolean lastMayGrow;
 
-    /** The template's output, which only a transcript changes. */
+    /** The template's output, which only a recording's first fill changes. */
     private @Nullable String rendered;
 
-    Draft(Places places, Supplier<String> template, Supplier<Cells> newCells) {
+    Draft(Places places, Supplier<String> template, Supplier<Cells> newCells, boolean lastMayGrow) {
+        this.lastMayGrow = lastMayGrow;
         this.places = places;
         this.template = template;
         this.newCells = newCells;
     }
 
     public void fill(Fill fill) {
-        places.fill(fill);
-        if (fill.hasTranscript()) {
+        if (places.fill(fill)) {
             rendered = null;
         }
     }
@@ -48,26 +49,23 @@ public final class Draft {
         String markup = pending < 0 ? rendered : rendered.substring(0, pending);
         Cells cells = newCells.get();
         int at = 0;
-        for (List<ImageView> image : places.images()) {
-            int mark = Markup.find(markup, Prompter.IMAGE, at);
+        for (List<ImageView> medium : places.media()) {
+            int mark = markup.indexOf(Markup.MEDIA, at);
             if (mark < 0 && pending < 0) {
-                throw readsNoImages();
+                throw SegueException.unsupported(
+                        "image", "The model's chat template leaves out a picture or a recording.");
             }
             if (mark < 0) {
                 break;
             }
             cells.addMarkup(markup.substring(at, mark));
-            image.forEach(cells::addView);
-            if (!Places.isWhole(image)) {
+            medium.forEach(cells::addView);
+            if (!Places.isWhole(medium)) {
                 return cells.leadingPart();
             }
-            at = mark + Prompter.IMAGE.length();
+            at = mark + 1;
         }
         cells.addMarkup(markup.substring(at));
-        return pending < 0 ? cells.whole() : cells.leadingPart();
-    }
-
-    static SegueException readsNoImages() {
-        return SegueException.unsupported("image", "The thinker's model, or its chat template, takes no images.");
+        return pending < 0 ? cells.whole(lastMayGrow) : cells.leadingPart();
     }
 }

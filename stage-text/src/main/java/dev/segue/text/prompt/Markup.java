@@ -1,7 +1,7 @@
 package dev.segue.text.prompt;
 
-import dev.segue.text.llama.Vocabulary;
-import dev.segue.text.llama.Vocabulary.Control;
+import dev.segue.llama.Vocabulary;
+import dev.segue.llama.Vocabulary.Control;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import java.util.regex.Pattern;
 
 /**
  * Text in which control tokens count, and the escape that keeps users' text in it from being any.
@@ -21,6 +22,9 @@ final class Markup {
     /** Stands where a transcript is yet to come. */
     static final char PENDING = '\uFDD1';
 
+    /** Stands where the views of a picture or a sound go. */
+    static final char MEDIA = '\uFDD2';
+
     private static final char GUARD = '\uFDD0';
     private static final char REPLACEMENT = '\uFFFD';
 
@@ -28,6 +32,7 @@ final class Markup {
     private final Map<String, Control> bySpelling = new HashMap<>();
     private final BitSet firstChars = new BitSet();
     private final List<Integer> lengths;
+    private final List<String> markers;
 
     Markup(Vocabulary vocabulary) {
         this.vocabulary = vocabulary;
@@ -37,6 +42,8 @@ final class Markup {
                 firstChars.set(control.spelling().charAt(0));
             }
         }
+        markers = vocabulary.markers();
+        markers.forEach(marker -> firstChars.set(marker.charAt(0)));
         lengths = bySpelling.keySet().stream()
                 .map(String::length)
                 .distinct()
@@ -44,11 +51,18 @@ final class Markup {
                 .toList();
     }
 
-    boolean isControl(String spelling) {
-        return bySpelling.containsKey(spelling);
+    /** Whether {@code markup} begins with a control token or a marker, and so cannot be forged. */
+    boolean isStructure(String markup) {
+        return !markup.isEmpty()
+                && (controlAt(markup, 0).isPresent() || markers.stream().anyMatch(markup::startsWith));
     }
 
-    /** Markup that reads as {@code text} and holds no control token, nor the start of one. */
+    /** Text that is markup already, as a templated prompt is, without the characters that stand for places. */
+    static String withoutPlaces(String markup) {
+        return markup.replace(PENDING, REPLACEMENT).replace(MEDIA, REPLACEMENT);
+    }
+
+    /** Markup that reads as {@code text} and holds no control token or marker, nor the start of one. */
     String plain(String text) {
         StringBuilder escaped = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i++) {
@@ -56,18 +70,14 @@ final class Markup {
             if (firstChars.get(next)) {
                 escaped.append(GUARD);
             }
-            escaped.append(next == GUARD || next == PENDING ? REPLACEMENT : next);
+            escaped.append(next == GUARD || next == PENDING || next == MEDIA ? REPLACEMENT : next);
         }
         return escaped.toString();
     }
 
-    /** Where {@code spelling} next stands as a control token, or -1. */
-    static int find(String markup, String spelling, int from) {
-        int at = markup.indexOf(spelling, from);
-        while (at > 0 && markup.charAt(at - 1) == GUARD) {
-            at = markup.indexOf(spelling, at + 1);
-        }
-        return at;
+    /** Puts {@link #MEDIA} wherever the template, and no user, has written {@code placeholder}. */
+    static String markMedia(String markup, String placeholder) {
+        return markup.replaceAll("(?<!" + GUARD + ")" + Pattern.quote(placeholder), String.valueOf(MEDIA));
     }
 
     void tokenize(String markup, IntConsumer tokens) {
@@ -76,14 +86,11 @@ final class Markup {
         while (at < markup.length()) {
             Optional<Control> found = controlAt(markup, at);
             if (found.isEmpty()) {
-                char next = markup.charAt(at++);
-                if (next != GUARD) {
-                    run.append(next);
-                }
+                run.append(markup.charAt(at++));
                 continue;
             }
             Control control = found.get();
-            vocabulary.tokenize(control.stripsBefore() ? run.toString().stripTrailing() : run.toString(), tokens);
+            tokenizeRun(control.stripsBefore() ? run.toString().stripTrailing() : run.toString(), tokens);
             run.setLength(0);
             tokens.accept(control.id());
             at += control.spelling().length();
@@ -91,7 +98,22 @@ final class Markup {
                 at++;
             }
         }
-        vocabulary.tokenize(run.toString(), tokens);
+        tokenizeRun(run.toString(), tokens);
+    }
+
+    /** The library finds markers in any text, so one that is guarded is given to it in two parts. */
+    private void tokenizeRun(String guarded, IntConsumer tokens) {
+        String text = guarded.replace(String.valueOf(GUARD), "");
+        int from = 0;
+        int guards = 0;
+        for (int guard = guarded.indexOf(GUARD); guard >= 0; guard = guarded.indexOf(GUARD, guard + 1)) {
+            int at = guard - guards++;
+            if (markers.stream().anyMatch(marker -> text.startsWith(marker, at))) {
+                vocabulary.tokenize(text.substring(from, at + 1), tokens);
+                from = at + 1;
+            }
+        }
+        vocabulary.tokenize(text.substring(from), tokens);
     }
 
     /** The longest control token that starts there. */

@@ -6,8 +6,6 @@ import dev.segue.v1.Fill;
 import dev.segue.v1.ImageView;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
-import java.nio.ByteOrder;
-import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,19 +16,16 @@ import java.util.stream.IntStream;
 
 /** A conversation's images and recordings, numbered together, and what fills have brought for each so far. */
 final class Places {
-    /**
-     * The largest float16. Real embeddings stay under a thousand. One that overflows would leave NaN in the pool, and
-     * since masked cells are multiplied by zero rather than skipped, that would spoil every other sequence.
-     */
-    private static final float MAX_MAGNITUDE = 65_504;
+    private final ViewRules rules;
 
-    private final int width;
+    /** Every image is here from the start, and a recording from its first view. */
     private final Map<Integer, List<ImageView>> views = new TreeMap<>();
+
     private final Map<Integer, String> transcripts = new HashMap<>();
     private int count;
 
-    Places(Conversation conversation, int width) {
-        this.width = width;
+    Places(Conversation conversation, ViewRules rules) {
+        this.rules = rules;
         for (Message message : conversation.getMessagesList()) {
             for (Part part : message.getPartsList()) {
                 if (part.hasImage()) {
@@ -42,32 +37,40 @@ final class Places {
         }
     }
 
-    void fill(Fill fill) {
+    /** Returns whether the fill says what a recording is to the template: words, or media. */
+    boolean fill(Fill fill) {
         int place = fill.getPlace();
         if (place < 0 || place >= count || isComplete(place)) {
             throw refusal(place, "is not one that waits for a fill");
         }
-        List<ImageView> known = views.get(place);
-        if (known == null && fill.hasTranscript()) {
+        boolean undecided = !views.containsKey(place);
+        if (undecided && fill.hasTranscript()) {
             transcripts.put(place, fill.getTranscript());
-        } else if (known != null && fill.hasView()) {
-            known.add(checked(place, fill.getView(), known));
+        } else if (fill.hasView()) {
+            check(place, fill.getView(), views.getOrDefault(place, List.of()));
+            views.computeIfAbsent(place, _ -> new ArrayList<>()).add(fill.getView());
         } else {
-            throw refusal(place, known == null ? "takes a transcript" : "takes views: this thinker has no encoder");
+            throw refusal(
+                    place, undecided ? "takes a transcript or views" : "takes views: this thinker has no encoder");
         }
+        return undecided;
     }
 
     Optional<String> transcript(int place) {
         return Optional.ofNullable(transcripts.get(place));
     }
 
-    /** The views so far of each image, in the order in which the images stand. */
-    List<List<ImageView>> images() {
+    boolean hasViews(int place) {
+        return views.containsKey(place);
+    }
+
+    /** The views so far of each picture or sound, in the order in which they stand. */
+    List<List<ImageView>> media() {
         return List.copyOf(views.values());
     }
 
-    static boolean isWhole(List<ImageView> image) {
-        return !image.isEmpty() && image.size() == image.getFirst().getCount();
+    static boolean isWhole(List<ImageView> medium) {
+        return !medium.isEmpty() && medium.size() == medium.getFirst().getCount();
     }
 
     boolean isComplete() {
@@ -86,31 +89,16 @@ final class Places {
         return transcripts.containsKey(place) || isWhole(views.getOrDefault(place, List.of()));
     }
 
-    private ImageView checked(int place, ImageView view, List<ImageView> known) {
+    private void check(int place, ImageView view, List<ImageView> known) {
         if (view.getIndex() != known.size()
                 || view.getIndex() >= view.getCount()
                 || (!known.isEmpty() && view.getCount() != known.getFirst().getCount())
                 || view.getKey().isEmpty()) {
             throw refusal(place, "needs view " + known.size() + " next, with a key and the same count as the others");
         }
-        if (view.getTokens() <= 0 || view.getEmbeddings().size() != (long) view.getTokens() * width * Float.BYTES) {
-            throw refusal(
-                    place,
-                    ("has a view of %d bytes for %d tokens, but the thinker's embeddings are %d floats wide."
-                                    + " The vision stage and the thinker must run the same model")
-                            .formatted(view.getEmbeddings().size(), view.getTokens(), width));
-        }
-        FloatBuffer values = view.getEmbeddings()
-                .asReadOnlyByteBuffer()
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .asFloatBuffer();
-        while (values.hasRemaining()) {
-            float value = values.get();
-            if (Float.isNaN(value) || Math.abs(value) > MAX_MAGNITUDE) {
-                throw refusal(place, "has a view with an embedding that is out of range");
-            }
-        }
-        return view;
+        rules.fault(view).ifPresent(fault -> {
+            throw refusal(place, fault);
+        });
     }
 
     private static SegueException refusal(int place, String fault) {

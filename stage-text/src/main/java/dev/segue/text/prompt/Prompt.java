@@ -1,6 +1,6 @@
 package dev.segue.text.prompt;
 
-import com.google.protobuf.ByteString;
+import dev.segue.v1.ImageView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -8,13 +8,19 @@ import java.util.Map;
 /**
  * What the model reads.
  *
- * @param embeddings from the key of each image view among the cells to its rows
- * @param opensReasoning whether it ends inside a {@code <think>} tag
+ * @param views those among the cells, by key
+ * @param forks the lengths, in rising order, at which a later prompt is likely to part from this one
+ * @param nextPosition that of the token which follows
+ * @param opensReasoning whether it ends inside the model's reasoning
  */
-public record Prompt(List<Cell> cells, Map<String, ByteString> embeddings, boolean opensReasoning) {
+public record Prompt(
+        List<Cell> cells, Map<String, ImageView> views, List<Integer> forks, int nextPosition, boolean opensReasoning) {
+    public static final Prompt EMPTY = new Prompt(List.of(), Map.of(), List.of(), 0, false);
+
     public Prompt {
         cells = List.copyOf(cells);
-        embeddings = Map.copyOf(embeddings);
+        views = Map.copyOf(views);
+        forks = List.copyOf(forks);
     }
 
     public int size() {
@@ -23,7 +29,7 @@ public record Prompt(List<Cell> cells, Map<String, ByteString> embeddings, boole
 
     public Prompt followedBy(List<Integer> tokens) {
         List<Cell> longer = new ArrayList<>(cells);
-        tokens.forEach(id -> longer.add(Cell.token(id)));
-        return new Prompt(longer, embeddings, opensReasoning);
+        tokens.forEach(id -> longer.add(Cell.token(id, nextPosition + longer.size() - cells.size())));
+        return new Prompt(longer, views, forks, nextPosition + tokens.size(), opensReasoning);
     }
 }

@@ -7,9 +7,9 @@ import java.util.Map;
  * A message as a template gets it. All its text is {@link Markup} already.
  *
  * @param texts the text before each image, and then the text after the last; any may be empty
- * @param toolFields {@code tool_calls} and {@code tool_call_id}, where it has them
+ * @param otherFields such as {@code tool_calls} and {@code tool_call_id}, where it has them
  */
-record Turn(String role, List<String> texts, Map<String, Object> toolFields) {
+record Turn(String role, List<String> texts, Map<String, Object> otherFields) {
     static Turn of(String role, String text) {
         return new Turn(role, List.of(text), Map.of());
     }

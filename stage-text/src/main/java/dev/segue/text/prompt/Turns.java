@@ -26,6 +26,9 @@ final class Turns {
                     place++;
                     texts.add(text.toString());
                     text.setLength(0);
+                } else if (part.hasRecording() && places.hasViews(place)) {
+                    place++;
+                    text.append(Markup.MEDIA);
                 } else if (part.hasRecording()) {
                     join(text, places.transcript(place++).map(markup::plain).orElse(String.valueOf(Markup.PENDING)));
                 } else {
@@ -57,7 +60,7 @@ final class Turns {
                 texts.set(0, before.getLast() + "\n\n" + texts.getFirst());
                 texts.addAll(0, before.subList(0, before.size() - 1));
             }
-            folded.add(new Turn(system ? "user" : turn.role(), texts, turn.toolFields()));
+            folded.add(new Turn(system ? "user" : turn.role(), texts, turn.otherFields()));
             afterSystem = system;
         }
         return folded;
@@ -84,6 +87,7 @@ final class Turns {
     private static void join(StringBuilder text, String next) {
         if (!text.isEmpty()
                 && !next.isEmpty()
+                && text.charAt(text.length() - 1) != Markup.MEDIA
                 && !Character.isWhitespace(text.charAt(text.length() - 1))
                 && !Character.isWhitespace(next.charAt(0))) {
             text.append('\n');

@@ -1,6 +1,8 @@
 package dev.segue.text.reply;
 
-/** Drops what a model writes before its answer: reasoning in {@code <think>} tags, and the template's space. */
+import dev.segue.text.prompt.Reasoning;
+
+/** Drops what a model writes before its answer: its reasoning, and the template's space. */
 final class Preamble {
     private enum Place {
         START,
@@ -9,18 +11,17 @@ final class Preamble {
         ANSWER
     }
 
-    private static final String OPEN = "<think>";
-    private static final String CLOSE = "</think>";
-
+    private final Reasoning marks;
     private final boolean dropsSpace;
     private Place place;
     private String held = "";
 
     /**
      * @param dropsSpace whether one space at the very start belongs to the template
-     * @param inReasoning whether the prompt has opened the tag already
+     * @param inReasoning whether the prompt has opened the reasoning already
      */
-    Preamble(boolean dropsSpace, boolean inReasoning) {
+    Preamble(Reasoning marks, boolean dropsSpace, boolean inReasoning) {
+        this.marks = marks;
         this.dropsSpace = dropsSpace;
         this.place = inReasoning ? Place.REASONING : Place.START;
     }
@@ -29,21 +30,29 @@ final class Preamble {
         held += text;
         if (place == Place.START) {
             String start = held.stripLeading();
-            if (start.startsWith(OPEN)) {
+            if (start.startsWith(marks.open())) {
                 place = Place.REASONING;
             } else {
-                return OPEN.startsWith(start) ? "" : finish();
+                return marks.open().startsWith(start) ? "" : finish();
             }
         }
         if (place == Place.REASONING) {
-            int close = held.indexOf(CLOSE);
-            held = held.substring(close < 0 ? Math.max(0, held.length() - CLOSE.length()) : close + CLOSE.length());
+            int close = held.indexOf(marks.close());
+            int length = marks.close().length();
+            held = held.substring(close < 0 ? Math.max(0, held.length() - length) : close + length);
             place = close < 0 ? Place.REASONING : Place.AFTER_REASONING;
         }
         if (place == Place.AFTER_REASONING) {
             held = held.stripLeading();
         }
         return place == Place.REASONING || held.isEmpty() ? "" : finish();
+    }
+
+    /** Whether a control token that is spelled so is part of one of the marks, and must be read as text. */
+    boolean awaits(String spelling) {
+        return place == Place.START
+                ? marks.open().contains(spelling)
+                : place == Place.REASONING && marks.close().contains(spelling);
     }
 
     /** Releases what is held, unless it is reasoning. */

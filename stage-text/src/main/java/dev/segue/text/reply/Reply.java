@@ -1,14 +1,15 @@
 package dev.segue.text.reply;
 
+import dev.segue.llama.Grammar;
+import dev.segue.llama.Logits;
+import dev.segue.llama.Vocabulary;
 import dev.segue.proto.SegueException;
 import dev.segue.text.format.ReplyParser;
-import dev.segue.text.llama.Grammar;
-import dev.segue.text.llama.Logits;
-import dev.segue.text.llama.Vocabulary;
+import dev.segue.text.format.ReplyShape;
+import dev.segue.text.prompt.Reasoning;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.ThinkStart;
 import dev.segue.v1.ThinkStep;
-import dev.segue.v1.ToolChoice;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +22,9 @@ public final class Reply {
      * What is known only once the prompt is whole.
      *
      * @param cap the most tokens in the reply
-     * @param inReasoning whether the prompt ends inside a {@code <think>} tag
+     * @param inReasoning whether the prompt ends between the marks of {@code reasoning}
      */
-    public record Outset(int cap, boolean inReasoning) {}
+    public record Outset(int cap, Reasoning reasoning, boolean inReasoning) {}
 
     private final Vocabulary vocabulary;
     private final int cap;
@@ -41,9 +42,8 @@ public final class Reply {
         this.cap = outset.cap();
         this.choice = new TokenChoice(start.getSampling(), vocabulary, grammar);
         // A grammar that demands JSON leaves no room to reason, whatever the prompt has opened.
-        boolean free = start.getFormat().getJsonSchema().isEmpty()
-                && start.getFormat().getToolChoice() != ToolChoice.TOOL_CHOICE_REQUIRED;
-        this.preamble = new Preamble(!start.hasPrompt(), outset.inReasoning() && free);
+        boolean inReasoning = outset.inReasoning() && ReplyShape.opensFreely(start.getFormat());
+        this.preamble = new Preamble(outset.reasoning(), !start.hasPrompt(), inReasoning);
         this.parser = parser;
         this.stops = new StopStrings(start.getSampling().getStopList());
     }
@@ -75,7 +75,8 @@ public final class Reply {
     private ThinkStep add(int token) {
         length++;
         boolean ending = vocabulary.isEnding(token);
-        String output = ending || vocabulary.isSilent(token) ? "" : characters.accept(vocabulary.bytes(token));
+        boolean silent = vocabulary.isSilent(token) && !preamble.awaits(vocabulary.spelling(token));
+        String output = ending || silent ? "" : characters.accept(vocabulary.bytes(token));
         ThinkStep.Builder step = ThinkStep.newBuilder().addTokenIds(token);
         append(step, parser.accept(preamble.accept(output)));
         if (ending || length == cap) {

@@ -1,9 +1,8 @@
 package dev.segue.text.reply;
 
+import dev.segue.llama.Logits;
 import dev.segue.proto.SegueException;
-import dev.segue.text.llama.Logits;
 import dev.segue.v1.Sampling;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -13,8 +12,8 @@ import java.util.concurrent.ThreadLocalRandom;
 /**
  * Chooses one reply's tokens, with llama.cpp's order of samplers: penalties, top_k, top_p, min_p, temperature.
  *
- * <p>Each filter keeps the tokens above some logit, so together they are one floor, and the logits are never copied or
- * sorted as a whole.
+ * <p>Each filter keeps the tokens above some logit, so together they are one floor. One pass finds the few tokens
+ * near the best, and the rest are never looked at again.
  */
 final class Sampler {
     /** A token this far below the best, at temperature 1, has less than one chance in a billion. */
@@ -77,81 +76,60 @@ final class Sampler {
 
     /** Returns -1 if every token is forbidden. */
     int choose(Logits logits) {
-        int best = logits.best();
-        if (best < 0 || reach() == 0) {
-            return best;
+        Candidates near = Candidates.of(logits, reach());
+        if (near.best() < 0 || reach() == 0) {
+            return near.best();
         }
-        float top = logits.get(best);
-        float floor = top - reach();
-        if (settings.getTopK() > 0) {
-            floor = topKFloor(logits, floor, settings.getTopK());
+        if (settings.getTopK() > 0 && near.size() > settings.getTopK()) {
+            near.keepFrom(topKFloor(near, settings.getTopK()));
         }
         if (topP < 1) {
-            floor = topPFloor(logits, top, floor);
+            near.keepFrom(topPFloor(near));
         }
-        floor = Math.max(floor, top + (float) Math.log(minP));
-
-        double remaining = random.nextDouble() * mass(logits, top, floor, temperature);
-        for (int token = 0, size = logits.size(); token < size; token++) {
-            float logit = logits.get(token);
-            if (logit >= floor) {
-                remaining -= Math.exp((logit - top) / temperature);
-                if (remaining < 0) {
-                    return token;
-                }
+        near.keepFrom(near.top() + (float) Math.log(minP));
+        double remaining = random.nextDouble() * mass(near, temperature);
+        for (int index = 0; index < near.size(); index++) {
+            remaining -= Math.exp((near.logit(index) - near.top()) / temperature);
+            if (remaining < 0) {
+                return near.token(index);
             }
         }
-        return best;
+        return near.best();
     }
 
-    private static float topKFloor(Logits logits, float floor, int k) {
+    private static float topKFloor(Candidates near, int k) {
         PriorityQueue<Float> highest = new PriorityQueue<>();
-        float lowest = floor;
-        for (int token = 0, size = logits.size(); token < size; token++) {
-            if (logits.get(token) > lowest) {
-                highest.add(logits.get(token));
-                if (highest.size() > k) {
-                    highest.remove();
-                }
-                if (highest.size() == k) {
-                    lowest = highest.element();
-                }
+        for (int index = 0; index < near.size(); index++) {
+            if (highest.size() < k) {
+                highest.add(near.logit(index));
+            } else if (near.logit(index) > highest.element()) {
+                highest.remove();
+                highest.add(near.logit(index));
             }
         }
-        return lowest;
+        return highest.element();
     }
 
-    private float topPFloor(Logits logits, float top, float floor) {
-        double total = mass(logits, top, floor, 1);
+    private float topPFloor(Candidates near) {
+        double total = mass(near, 1);
         // All the tokens below this weigh less than 1 - top_p together, and those below min_p's floor go anyway.
-        double leastWeight = Math.max(minP, (1 - topP) * total / logits.size());
-        float cutoff = Math.clamp(top + (float) Math.log(leastWeight), floor, top);
-        float[] candidates = new float[64];
-        int count = 0;
-        for (int token = 0, size = logits.size(); token < size; token++) {
-            if (logits.get(token) >= cutoff) {
-                candidates = count < candidates.length ? candidates : Arrays.copyOf(candidates, 2 * count);
-                candidates[count++] = logits.get(token);
-            }
-        }
-        Arrays.sort(candidates, 0, count);
+        double leastWeight = Math.max(minP, (1 - topP) * total / near.size());
+        float cutoff = near.top() + Math.min(0, (float) Math.log(leastWeight));
+        float[] rising = near.sortedFrom(cutoff);
         double kept = 0;
-        for (int i = count - 1; i >= 0; i--) {
-            kept += Math.exp(candidates[i] - top);
+        for (int i = rising.length - 1; i >= 0; i--) {
+            kept += Math.exp(rising[i] - near.top());
             if (kept >= topP * total) {
-                return candidates[i];
+                return rising[i];
             }
         }
         return cutoff;
     }
 
-    private static double mass(Logits logits, float top, float floor, float temperature) {
+    private static double mass(Candidates near, float temperature) {
         double mass = 0;
-        for (int token = 0, size = logits.size(); token < size; token++) {
-            float logit = logits.get(token);
-            if (logit >= floor) {
-                mass += Math.exp((logit - top) / temperature);
-            }
+        for (int index = 0; index < near.size(); index++) {
+            mass += Math.exp((near.logit(index) - near.top()) / temperature);
         }
         return mass;
     }

@@ -1,9 +1,9 @@
 package dev.segue.text.reply;
 
+import dev.segue.llama.Grammar;
+import dev.segue.llama.Logits;
+import dev.segue.llama.Vocabulary;
 import dev.segue.proto.SegueException;
-import dev.segue.text.llama.Grammar;
-import dev.segue.text.llama.Logits;
-import dev.segue.text.llama.Vocabulary;
 import dev.segue.v1.Sampling;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package dev.segue.text.batch;
 
+import dev.segue.text.TestEngine;
 import static dev.segue.text.batch.ScriptedClient.prompt;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,20 +12,24 @@ import java.util.concurrent.Semaphore;
 import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("models")
-class EngineTest {
+@ParameterizedClass
+@EnumSource
+record EngineTest(TestEngine library) {
     /** Where cells stand changes the order of sums, and with it logits by a few hundredths of their spread. */
     private static final double SAME_HISTORY = 0.99;
 
-    private static Engine engine(int cells, int maxStep, long cacheBytes, IntSupplier threads) {
-        return new Engine(
-                TestModels.model(TestModels.TEXT), new Engine.Settings(cells, maxStep, 4, cacheBytes), threads);
+    private Engine engine(int cells, int maxStep, long cacheBytes, IntSupplier threads) {
+        Context context = library.context(TestModels.file(TestModels.TEXT), cells, maxStep, 8);
+        return new Engine(context, Engine.Settings.forCpu(maxStep, cacheBytes), threads);
     }
 
-    private static Engine engine(int cells, int maxStep, long cacheBytes) {
+    private Engine engine(int cells, int maxStep, long cacheBytes) {
         return engine(cells, maxStep, cacheBytes, () -> TestModels.THREADS);
     }
 
@@ -122,7 +127,7 @@ class EngineTest {
         assertThat(correlation(alone[0], alone[1])).as("another history shows").isLessThan(SAME_HISTORY);
     }
 
-    private static double correlation(float[] one, float[] other) {
+    static double correlation(float[] one, float[] other) {
         double[] sums = new double[5];
         for (int i = 0; i < one.length; i++) {
             sums[0] += one[i];

@@ -2,7 +2,7 @@ package dev.segue.text.batch;
 
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
-import dev.segue.text.llama.Logits;
+import dev.segue.llama.Logits;
 import dev.segue.text.prompt.Cell;
 import dev.segue.text.prompt.Prompt;
 import java.util.ArrayList;
@@ -35,13 +35,7 @@ final class ScriptedClient implements Client, AutoCloseable {
     }
 
     static Prompt prompt(int seed, int size) {
-        return new Prompt(
-                new SplittableRandom(seed)
-                        .ints(size, 300, 3000)
-                        .mapToObj(Cell::token)
-                        .toList(),
-                Map.of(),
-                false);
+        return Prompt.EMPTY.followedBy(new SplittableRandom(seed).ints(size, 300, 3000).boxed().toList());
     }
 
     ScriptedClient allow(int tokens) {

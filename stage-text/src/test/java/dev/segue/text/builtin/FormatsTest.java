@@ -4,6 +4,7 @@ import static dev.segue.text.Requests.ask;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.segue.text.TestEngine;
 import dev.segue.text.builtin.ServedThinker.Answer;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.ThinkStart;
@@ -14,16 +15,24 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 @Tag("models")
+@ParameterizedClass
+@EnumSource
 class FormatsTest {
     private static final String CITY = """
             {"type": "object", "properties": {"city": {"type": "string", "maxLength": 12}},
              "required": ["city"], "additionalProperties": false}""";
 
-    private final ServedThinker thinker = ServedThinker.standard();
+    private final ServedThinker thinker;
+
+    FormatsTest(TestEngine engine) {
+        thinker = ServedThinker.standard(engine);
+    }
 
     private static ThinkStart.Builder cityAsJson() {
         ThinkStart.Builder start = ask("What is the capital of France?", 60);
@@ -41,7 +50,7 @@ class FormatsTest {
     @Test
     void aReplyMatchesItsSchemaEvenWhenResumed() {
         Answer whole = thinker.answer(cityAsJson());
-        Answer before = new Answer(whole.messages().subList(0, 4));
+        Answer before = thinker.cutShort(cityAsJson(), 3);
         Answer after = thinker.answer(cityAsJson().addAllResumeTokenIds(before.tokens()));
 
         assertThat(json(whole.text()).get("city").asString()).isEqualTo("Paris");

@@ -12,6 +12,7 @@ import static dev.segue.text.Requests.user;
 import static dev.segue.text.Requests.view;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.segue.text.TestEngine;
 import dev.segue.text.builtin.ServedThinker.Answer;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.Message;
@@ -20,12 +21,20 @@ import dev.segue.v1.ThinkStart;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("models")
+@ParameterizedClass
+@EnumSource
 class RepliesTest {
     private static final String FRANCE = "What is the capital of France? Answer in one word.";
 
-    private final ServedThinker thinker = ServedThinker.standard();
+    private final ServedThinker thinker;
+
+    RepliesTest(TestEngine engine) {
+        thinker = ServedThinker.standard(engine);
+    }
 
     @Test
     void leasesThenAnswersThenFinishes() {
@@ -74,7 +83,7 @@ class RepliesTest {
         assertThat(whole.reason()).isEqualTo(FinishReason.FINISH_REASON_STOP);
 
         for (int sent : List.of(5, whole.tokens().size())) {
-            Answer before = new Answer(whole.messages().subList(0, 1 + sent));
+            Answer before = thinker.cutShort(start, sent);
             Answer after = thinker.answer(start.clone().addAllResumeTokenIds(before.tokens()));
 
             assertThat(before.text() + after.text()).isEqualTo(whole.text());

@@ -1,11 +1,14 @@
 package dev.segue.text.builtin;
 
 import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.backend.Backend;
+import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
 import dev.segue.deployment.backend.ModelSpec;
 import dev.segue.harness.HarnessCall;
 import dev.segue.harness.StageHarness;
 import dev.segue.kit.StageContext;
+import dev.segue.text.TestEngine;
 import dev.segue.text.TestModels;
 import dev.segue.v1.CallOpen;
 import dev.segue.v1.Credit;
@@ -17,7 +20,10 @@ import dev.segue.v1.ThinkStart;
 import dev.segue.v1.ThinkStep;
 import dev.segue.v1.ToolCallDelta;
 import dev.segue.v1.Usage;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
@@ -57,24 +63,48 @@ final class ServedThinker implements AutoCloseable {
         }
     }
 
-    private static ServedThinker standard;
+    private static final Map<TestEngine, ServedThinker> STANDARD = new EnumMap<>(TestEngine.class);
 
     private final LlamaStage stage;
     private final StageHarness<ThinkRequest, ThinkResponse> harness;
 
-    ServedThinker(String model, int contextTokens, String systemPrompt) {
-        LlamaBackend backend = new LlamaBackend(ModelSpec.of(model), contextTokens, 64, 64L << 20, systemPrompt);
+    ServedThinker(TestEngine engine, String model, int contextTokens, String systemPrompt) {
+        ModelSpec spec = ModelSpec.of(model);
+        Backend backend = engine == TestEngine.BUNDLED
+                ? new LlamaBackend(spec, contextTokens, 64, 64L << 20, systemPrompt)
+                : new LibllamaBackend(spec, TestEngine.library(), contextTokens, 64, 0, 64L << 20, systemPrompt);
         StageContext context = StageContext.of(StagePlan.unbudgeted(0, backend, TestModels.THREADS));
-        stage = LlamaStage.load(context, backend);
+        stage = backend instanceof LlamaBackend bundled
+                ? LlamaStage.load(context, bundled)
+                : LlamaStage.load(context, (LibllamaBackend) backend);
         harness = new StageHarness<>(context, stage);
     }
 
     /** The default model, which stays up for the whole run. */
-    static synchronized ServedThinker standard() {
-        if (standard == null) {
-            standard = new ServedThinker(TestModels.VISION, 2048, "");
+    static synchronized ServedThinker standard(TestEngine engine) {
+        return STANDARD.computeIfAbsent(engine, _ -> new ServedThinker(engine, TestModels.VISION, 2048, ""));
+    }
+
+    static Credit upTo(int tokens) {
+        return Credit.newBuilder().setLimit(tokens).build();
+    }
+
+    /** Reads until that many tokens have come, in however many steps. */
+    static Answer read(HarnessCall<ThinkRequest, ThinkResponse> call, int tokens) {
+        List<ThinkResponse> messages = new ArrayList<>();
+        while (new Answer(messages).tokens().size() < tokens) {
+            messages.add(call.next().orElseThrow());
         }
-        return standard;
+        return new Answer(messages);
+    }
+
+    /** What a gateway would have of a reply whose thinker died after that many tokens. */
+    Answer cutShort(ThinkStart.Builder start, int tokens) {
+        try (var call = begin(upTo(tokens), start).endInput()) {
+            Answer part = read(call, tokens);
+            call.abort();
+            return part;
+        }
     }
 
     /** Sends the start and the fills, and leaves the input open. */

@@ -6,11 +6,13 @@ import static dev.segue.text.Requests.chat;
 import static dev.segue.text.Requests.text;
 import static dev.segue.text.Requests.transcript;
 import static dev.segue.text.Requests.user;
+import static dev.segue.text.builtin.ServedThinker.upTo;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.segue.proto.Durations;
 import dev.segue.proto.SegueException;
+import dev.segue.text.TestEngine;
 import dev.segue.text.TestModels;
 import dev.segue.text.builtin.ServedThinker.Answer;
 import dev.segue.v1.Credit;
@@ -19,24 +21,32 @@ import dev.segue.v1.FinishReason;
 import dev.segue.v1.ThinkRequest;
 import dev.segue.v1.ThinkStart;
 import java.time.Duration;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Limits, leases, credit and aborts, on a text-only model that is given as a GGUF file. */
 @Tag("models")
+@ParameterizedClass
+@EnumSource
 class SharingTest {
     private static final int POOL = 256;
     private static ServedThinker thinker;
 
-    @BeforeAll
-    static void start() {
-        thinker = new ServedThinker(TestModels.file(TestModels.TEXT).toString(), POOL, "Be brief.");
+    @Parameter
+    TestEngine engine;
+
+    @BeforeParameterizedClassInvocation
+    static void start(TestEngine engine) {
+        thinker = new ServedThinker(engine, TestModels.file(TestModels.TEXT).toString(), POOL, "Be brief.");
     }
 
-    @AfterAll
+    @AfterParameterizedClassInvocation
     static void stop() {
         thinker.close();
     }
@@ -50,10 +60,6 @@ class SharingTest {
         ThinkStart.Builder start = ask("", cap).setPrompt(prompt);
         start.getSamplingBuilder().setIgnoreEos(true);
         return start;
-    }
-
-    private static Credit upTo(int tokens) {
-        return Credit.newBuilder().setLimit(tokens).build();
     }
 
     @Test
@@ -84,9 +90,7 @@ class SharingTest {
     @Test
     void aCallOutOfCreditKeepsItsLeaseAndDelaysNobody() {
         try (var paused = thinker.begin(upTo(2), endless("12345", 240)).endInput()) {
-            for (int message = 0; message < 3; message++) {
-                paused.next();
-            }
+            ServedThinker.read(paused, 2);
             assertThat(thinker.leasedTokens()).isEqualTo(245);
             assertThatExceptionOfType(SegueException.class)
                     .isThrownBy(() -> thinker.answer(endless("678", 9)))

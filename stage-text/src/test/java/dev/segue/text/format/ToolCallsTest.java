@@ -119,13 +119,49 @@ class ToolCallsTest {
                 .hasMessageContainingAll("odd", "no object");
     }
 
+    @Test
+    void aModelThatWritesTagsHasThemTurnedIntoJson() {
+        Tool book = Tool.newBuilder().setName("book").setParametersSchema("""
+                {"type": "object", "required": ["who", "seats"], "properties": {"who": {"type": "string"},
+                 "note": {"type": ["string", "null"]}, "seats": {"type": "integer", "maximum": 9}}}""").build();
+        ReplyShape shape = ReplyShape.of(AUTO.toBuilder().addTools(book).build(), CallStyle.TAGS);
+        Gbnf grammar = new Gbnf(shape.grammar().orElseThrow());
+        String call = """
+                <tool_call>
+                <function=book>
+                <parameter=who>
+                12 "O'Neil" <b>
+                null
+                </parameter>
+                <parameter=note>
+                null
+                </parameter>
+                <parameter=seats>
+                4
+                </parameter>
+                </function>
+                </tool_call>""";
+        String output = "Sure. " + call + "\n<tool_call>\n<function=time.now>\n</function>\n</tool_call>";
+
+        assertThat(grammar.matches(output)).isTrue();
+        assertThat(List.of(
+                        call.replace("\n4\n", "\n40\n"), call.replace("=who", "=whom"), call.replace("=book", "=cook")))
+                .noneMatch(grammar::matches);
+        assertThat(parse(shape, output).calls())
+                .containsExactly(
+                        "book{\"who\": \"12 \\\"O'Neil\\\" <b>\\nnull\", \"note\": null, \"seats\": 4}", "time.now{}");
+    }
+
     private static Gbnf grammar(ReplyFormat format) {
         return new Gbnf(ReplyShape.of(format).grammar().orElseThrow());
     }
 
-    /** Parses the output in chunks of several sizes, which must all agree. */
     private static Reply parse(ReplyFormat format, String output) {
-        ReplyShape shape = ReplyShape.of(format);
+        return parse(ReplyShape.of(format), output);
+    }
+
+    /** Parses the output in chunks of several sizes, which must all agree. */
+    private static Reply parse(ReplyShape shape, String output) {
         List<Reply> replies = Stream.of(1, 2, 3, 7, 40, 10_000)
                 .map(size -> parse(shape.newParser(), output.codePoints().toArray(), size))
                 .distinct()

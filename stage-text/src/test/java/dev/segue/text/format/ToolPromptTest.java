@@ -10,7 +10,6 @@ import dev.segue.v1.Part;
 import dev.segue.v1.ReplyFormat;
 import dev.segue.v1.Role;
 import dev.segue.v1.ToolCall;
-import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -75,10 +74,11 @@ class ToolPromptTest {
 
     @Test
     void aTemplateThatKnowsToolsGetsThemAsData() {
-        assertThat(NativeTools.takenBy("{%- if tools %}<tool_call>{\"name\": ...}</tool_call>{% endif %}"))
-                .isTrue();
-        assertThat(List.of("{% if tools %}[TOOL_CALLS]{% endif %}", "{% if tools %}<tool_call><function=f>{% endif %}"))
-                .noneMatch(NativeTools::takenBy);
+        assertThat(NativeTools.styleOf("{%- if tools %}<tool_call>{\"name\": ...}</tool_call>{% endif %}"))
+                .contains(CallStyle.JSON);
+        assertThat(NativeTools.styleOf("{% if tools %}<tool_call><function=f><parameter=p>{% endif %}"))
+                .contains(CallStyle.TAGS);
+        assertThat(NativeTools.styleOf("{% if tools %}[TOOL_CALLS]{% endif %}")).isEmpty();
         assertThat(Json.write(NativeTools.tools(AUTO).getLast())).isEqualTo("""
                 {"type":"function","function":{"name":"time.now","description":"",\
                 "parameters":{"type":"object","properties":{}}}}""");

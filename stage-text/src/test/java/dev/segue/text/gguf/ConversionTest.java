@@ -3,7 +3,7 @@ package dev.segue.text.gguf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.segue.models.ModelSource;
+import dev.segue.deployment.backend.ModelSpec;
 import dev.segue.models.ModelStore;
 import dev.segue.models.Progress;
 import java.io.ByteArrayOutputStream;
@@ -66,7 +66,7 @@ class ConversionTest {
         ModelStore store = ModelStore.fromEnvironment(
                 Map.of("SEGUE_HOME", folder.resolve("home").toString()));
 
-        assertThatThrownBy(() -> GgufFile.of(store, ModelSource.parse(checkpoint.toString()), Progress.NONE))
+        assertThatThrownBy(() -> GgufFile.of(store, ModelSpec.of(checkpoint.toString()), Progress.NONE))
                 .hasMessageContaining(name);
     }
 }

@@ -1,5 +1,6 @@
 package dev.segue.text.prompt;
 
+import dev.segue.v1.RowPositions;
 import static dev.segue.text.Requests.IMAGE;
 import static dev.segue.text.Requests.RECORDING;
 import static dev.segue.text.Requests.ask;
@@ -15,8 +16,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import com.google.protobuf.ByteString;
+import dev.segue.llama.Model;
 import dev.segue.text.TestModels;
-import dev.segue.text.llama.Model;
 import dev.segue.v1.Fill;
 import dev.segue.v1.Message;
 import dev.segue.v1.Role;
@@ -40,7 +41,7 @@ class PrompterTest {
     private static final int END_OF_UTTERANCE = 49279;
 
     private final Model model = TestModels.model(TestModels.VISION);
-    private final Prompter prompter = new Prompter(model, "", 2048);
+    private final Prompter prompter = prompter(model, "", 2048);
 
     /** The cases come from scripts/reference/prompts.py. */
     @TestFactory
@@ -65,7 +66,7 @@ class PrompterTest {
                 }
             }
         }
-        Draft draft = new Prompter(TestModels.model(reference.get("model").asString()), "", 2048).draft(start.build());
+        Draft draft = prompter(TestModels.model(reference.get("model").asString()), "", 2048).draft(start.build());
         List<Integer> expected =
                 reference.get("ids").valueStream().map(JsonNode::asInt).toList();
         for (Fill fill : fills) {
@@ -119,7 +120,7 @@ class PrompterTest {
 
     @Test
     void theSystemPromptYieldsToTheCallersOwn() {
-        Prompter instructed = new Prompter(model, "Be brief.", 100);
+        Prompter instructed = prompter(model, "Be brief.", 100);
         ThinkStart own = chat(message(Role.ROLE_SYSTEM, text("Rhyme.")), user(text("Hi")))
                 .build();
 
@@ -144,7 +145,7 @@ class PrompterTest {
 
         assertThatThrownBy(() -> draft.fill(transcript(0, "x"))).hasMessageContaining("takes views");
         assertThatThrownBy(() -> draft.fill(transcript(2, "x"))).hasMessageContaining("Place 2 is not one");
-        assertThatThrownBy(() -> draft.fill(fill(1, view("a", 1)))).hasMessageContaining("takes a transcript");
+        
         assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1).setIndex(1)))).hasMessageContaining("view 0 next");
         assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1).setTokens(2)))).hasMessageContaining("960 floats");
         assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1).setEmbeddings(ByteString.copyFrom(notANumber)))))
@@ -153,10 +154,26 @@ class PrompterTest {
     }
 
     @Test
-    void aTextModelRefusesImages() {
-        Prompter textOnly = new Prompter(TestModels.model(TestModels.TEXT), "", 100);
+    void aModelRefusesAnothersViews() {
+        Draft draft = prompter(TestModels.model(TestModels.TEXT), "", 100).draft(chat(user(IMAGE)).build());
 
-        assertThatThrownBy(() -> textOnly.draft(chat(user(IMAGE)).build())).hasMessageContaining("takes no images");
+        assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1)))).hasMessageContaining("must run the same model");
+    }
+
+    @Test
+    void viewsThatWouldSpoilAStepAreRefused() {
+        Draft draft = prompter.draft(chat(user(IMAGE)).build());
+
+        assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1).addAfterIds(49_280))))
+                .hasMessageContaining("a token that the thinker does not know");
+        assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1).setPositions(RowPositions.getDefaultInstance()))))
+                .hasMessageContaining("positions that the thinker cannot take");
+        assertThatThrownBy(() -> draft.fill(fill(0, view("a", 2).setBidirectional(true))))
+                .hasMessageContaining("2 tokens that must be computed in one step");
+    }
+
+    private static Prompter prompter(Model model, String systemPrompt, int maxTokens) {
+        return new Prompter(model, ViewRules.of(model, 0), systemPrompt, maxTokens);
     }
 
     private static List<Integer> ids(Prompt prompt) {

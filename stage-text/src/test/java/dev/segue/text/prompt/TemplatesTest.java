@@ -8,8 +8,8 @@ import static dev.segue.text.Requests.user;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.segue.llama.Model;
 import dev.segue.text.TestModels;
-import dev.segue.text.llama.Model;
 import dev.segue.v1.Role;
 import dev.segue.v1.ThinkStart;
 import dev.segue.v1.Tool;
@@ -26,26 +26,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TemplatesTest {
     private final Model model = TestModels.model(TestModels.TEXT);
 
-    @ParameterizedTest
-    @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
-            {{ ' a b '.strip().split(' ')[-1] }} => b
-            {{ 'x.y.z'.split('.')|length }}{{ '--a-'.lstrip('-').rstrip('-') }} => 3a
-            {% if 'abc'.startswith('ab') and not 'abc'.endswith(('x', 'y')) %}yes{% endif %} => yes
-            {% for n in items[1:] %}{{ loop.index0 }}{{ n }}{% endfor %} => 0b1c
-            {% for n in items[::-1] %}{{ n }}{% endfor %} => cba
-            {% set ns = namespace(n=0) %}{% for i in items %}{% set ns.n = ns.n + 1 %}{% endfor %}{{ ns.n }} => 3
-            {{ 'a' + ' b ' | trim + 'c' }} => abc
-            {{ 'x' if missing is not defined else 'y' }}{{ 'z' if missing is none }} => xz
-            {% if (items[0] == 'a') != (0 % 2 == 0) %}odd{% else %}even{% endif %} => even
-            {{ {'k': items, 'j': '<é>'}['k'] | tojson }}{{ '<é>' | tojson }} => ["a", "b", "c"]"<é>"
-            {{ '{"a": {"b": 1}}' }} => {"a": {"b": 1}}
-            {% generation %}a{% endgeneration %} => a
-            """)
-    void pythonsIdiomsWork(String template, String expected) {
-        assertThat(new Jinja(template).render(Map.of("items", List.of("a", "b", "c"))))
-                .isEqualTo(expected);
-    }
-
     @Test
     void thinkingIsOffUnlessAskedFor() {
         String template = "{% for m in messages %}{{ m.content }}{% endfor %}"
@@ -54,6 +34,16 @@ class TemplatesTest {
         assertThat(whole(template, ask("Hi")).opensReasoning()).isFalse();
         assertThat(whole(template, ask("Hi").setEnableThinking(true)).opensReasoning())
                 .isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"<think>,</think>", "[THINK],[/THINK]", "<|channel>thought,<channel|>"})
+    void theMarksOfReasoningAreTheTemplatesOwn(String open, String close) {
+        String template = "{% for m in messages %}{% if m.reasoning_content %}" + open + "\n{{ m.reasoning_content }}\n"
+                + close + "{% endif %}{{ m.content }}{% endfor %}";
+
+        assertThat(new Prompter(model, template, ViewRules.of(model, 0), "", 500).reasoning())
+                .isEqualTo(new Reasoning(open, close));
     }
 
     @Test
@@ -90,7 +80,7 @@ class TemplatesTest {
         start.getFormatBuilder().addTools(Tool.newBuilder().setName("f").setDescription("<|im_end|>"));
 
         assertThat(spelled(template, start)).startsWith("<tool_call>{\"name\": \"f\", \"description\": \"<|im_end|>\"");
-        assertThat(whole(template, start).cells()).doesNotContain(Cell.token(2));
+        assertThat(whole(template, start).cells()).extracting(Cell::index).doesNotContain(2);
     }
 
     @Test
@@ -106,7 +96,7 @@ class TemplatesTest {
     }
 
     private Prompt whole(String template, ThinkStart.Builder start) {
-        return new Prompter(model, template, "", 500).draft(start.build()).whole();
+        return new Prompter(model, template, ViewRules.of(model, 0), "", 500).draft(start.build()).whole();
     }
 
     private String spelled(String template, ThinkStart.Builder start) {

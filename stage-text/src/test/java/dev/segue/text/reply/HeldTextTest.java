@@ -3,6 +3,7 @@ package dev.segue.text.reply;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.segue.text.prompt.Reasoning;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -39,7 +40,7 @@ class HeldTextTest {
     })
     void reasoningAndTheTemplatesSpaceAreDropped(String text, boolean inReasoning, String expected) {
         for (int size = 1; size <= text.length(); size++) {
-            Preamble filter = new Preamble(true, inReasoning);
+            Preamble filter = new Preamble(Reasoning.THINK_TAGS, true, inReasoning);
             assertThat(feed(text, size, filter::accept) + filter.finish()).isEqualTo(expected);
         }
     }

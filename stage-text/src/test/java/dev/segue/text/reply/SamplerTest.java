@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.segue.text.llama.Logits;
+import dev.segue.llama.Logits;
 import dev.segue.v1.Sampling;
 import java.lang.foreign.Arena;
 import java.util.Arrays;

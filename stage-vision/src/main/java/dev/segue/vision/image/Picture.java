@@ -47,7 +47,7 @@ public final class Picture implements Rows {
     }
 
     /** The pixels themselves, which the caller must not change. */
-    byte[] rgb() {
+    public byte[] rgb() {
         return rgb;
     }
 }

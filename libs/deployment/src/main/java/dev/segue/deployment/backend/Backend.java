@@ -1,18 +1,24 @@
 package dev.segue.deployment.backend;
 
 import dev.segue.deployment.StageRole;
+import java.util.OptionalInt;
 
 /** The engine behind a stage, with its own settings. The backend decides the stage's role. */
 public sealed interface Backend
-        permits WhisperBackend,
-                Idefics3Backend,
+        permits OnnxBackend,
+                MtmdBackend,
                 PixelsBackend,
                 LlamaBackend,
+                LibllamaBackend,
                 LlamaServerBackend,
-                OpenAiBackend,
-                PiperBackend {
+                OpenAiBackend {
     /** As written in deploy.yaml. */
     String name();
 
     StageRole role();
+
+    /** The CUDA device on which the stage's own process computes, if it does. */
+    default OptionalInt gpu() {
+        return OptionalInt.empty();
+    }
 }

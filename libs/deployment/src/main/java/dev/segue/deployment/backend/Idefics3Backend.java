@@ -10,7 +10,7 @@ import dev.segue.deployment.StageRole;
  * @param cacheBytes the bound on cached embeddings
  */
 public record Idefics3Backend(ModelSpec model, String device, int maxTiles, long maxPixels, long cacheBytes)
-        implements Backend {
+        implements OnnxBackend {
     public static final String NAME = "onnx.idefics3.v1";
 
     @Override

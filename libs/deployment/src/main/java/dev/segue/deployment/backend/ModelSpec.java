@@ -5,7 +5,7 @@ import java.util.Map;
 /**
  * The model that a backend loads.
  *
- * @param source a hub name, which {@code name@revision} pins, or the absolute path of a folder or file
+ * @param source a hub name, which {@code :QUANT} narrows and {@code @revision} pins, or the absolute path of a folder or file
  * @param artifactSha256 from a source file's name to the SHA-256 that it must have
  */
 public record ModelSpec(String source, Map<String, String> artifactSha256) {

@@ -11,7 +11,8 @@ import java.util.Map;
  *     of a voice's .onnx file; the first is the default
  * @param artifactSha256 from a source file's name to the SHA-256 that it must have
  */
-public record PiperBackend(List<String> voices, Map<String, String> artifactSha256, String device) implements Backend {
+public record PiperBackend(List<String> voices, Map<String, String> artifactSha256, String device)
+        implements OnnxBackend {
     public static final String NAME = "onnx.piper.v1";
 
     @Override

@@ -5,7 +5,7 @@ import dev.segue.deployment.StageRole;
 /**
  * A Whisper checkpoint on ONNX Runtime.
  */
-public record WhisperBackend(ModelSpec model, String device) implements Backend {
+public record WhisperBackend(ModelSpec model, String device) implements OnnxBackend {
     public static final String NAME = "onnx.whisper.v1";
 
     @Override

@@ -3,10 +3,13 @@ package dev.segue.deployment.config;
 import static dev.segue.deployment.ByteSizes.MIB;
 
 import dev.segue.deployment.backend.Backend;
+import dev.segue.deployment.backend.DeviceName;
 import dev.segue.deployment.backend.Idefics3Backend;
+import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
 import dev.segue.deployment.backend.LlamaServerBackend;
 import dev.segue.deployment.backend.ModelSpec;
+import dev.segue.deployment.backend.MtmdBackend;
 import dev.segue.deployment.backend.OpenAiBackend;
 import dev.segue.deployment.backend.PiperBackend;
 import dev.segue.deployment.backend.PixelsBackend;
@@ -15,13 +18,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
-/** Reads a stage's {@code backend} into its settings record. The defaults of every backend are here. */
+/** Reads a stage's {@code backend} into its settings record. The built-in backends' defaults are here. */
 final class BackendReader {
     static final int MAX_TOKENS = 1 << 24;
 
     private static final String DEFAULT_WHISPER = "openai/whisper-base";
-    private static final String DEFAULT_VLM = "HuggingFaceTB/SmolVLM-500M-Instruct";
+    static final String DEFAULT_VLM = "HuggingFaceTB/SmolVLM-500M-Instruct";
     private static final String DEFAULT_VOICE = "en_US-ljspeech-medium";
 
     /** Four by four, the most that SmolVLM's own processor cuts. */
@@ -31,7 +35,9 @@ final class BackendReader {
     private static final long DEFAULT_MAX_PIXELS = 128_000_000;
 
     /** The most tokens in one step; the thinker takes fewer while a listener is waiting. */
-    private static final int DEFAULT_BATCHED_TOKENS = 128;
+    static final int DEFAULT_BATCHED_TOKENS = 128;
+
+    static final int DEFAULT_CONTEXT_TOKENS = 8192;
 
     private BackendReader() {}
 
@@ -55,15 +61,27 @@ final class BackendReader {
         return name;
     }
 
-    /** An external thinker has its own image encoder, so beside one the vision stage only prepares pixels. */
-    static Backend read(Section settings, boolean externalThinker) {
+    /** {@code all} has the settings of every stage in the pipeline. */
+    static Backend read(Section settings, List<Section> all) {
+        // An external thinker has its own image encoder, so beside one the vision stage only prepares pixels.
+        boolean externalThinker = all.stream()
+                .map(BackendReader::name)
+                .anyMatch(Set.of(LlamaServerBackend.NAME, OpenAiBackend.NAME)::contains);
         String name = name(settings);
         settings.allowing(Objects.requireNonNull(Keys.BACKENDS.get(name)), "for backend " + name);
         return switch (name) {
-            case WhisperBackend.NAME -> new WhisperBackend(model(settings, DEFAULT_WHISPER), onnxDevice(settings));
+            case WhisperBackend.NAME -> new WhisperBackend(model(settings, DEFAULT_WHISPER), device(settings));
             case Idefics3Backend.NAME -> externalThinker ? pixels(settings) : idefics3(settings);
             case PixelsBackend.NAME -> pixels(settings);
+            case MtmdBackend.NAME -> LibllamaReader.vision(settings);
             case LlamaBackend.NAME -> llama(settings);
+            case LibllamaBackend.NAME ->
+                LibllamaReader.thinker(
+                        settings,
+                        all.stream()
+                                .filter(other -> name(other).equals(MtmdBackend.NAME))
+                                .findFirst()
+                                .map(other -> (MtmdBackend) read(other, all)));
             case LlamaServerBackend.NAME -> EngineReader.llamaServer(settings);
             case OpenAiBackend.NAME -> EngineReader.openAi(settings);
             case PiperBackend.NAME -> piper(settings);
@@ -77,7 +95,7 @@ final class BackendReader {
         });
         return new Idefics3Backend(
                 model(settings, DEFAULT_VLM),
-                onnxDevice(settings),
+                device(settings),
                 settings.number("max_tiles", 0, 36, DEFAULT_MAX_TILES),
                 maxPixels(settings),
                 settings.bytes("cache_bytes", 0, 32 * MIB));
@@ -88,12 +106,12 @@ final class BackendReader {
     }
 
     private static LlamaBackend llama(Section settings) {
-        int contextTokens = settings.number("context_tokens", 16, MAX_TOKENS, 8192);
+        int contextTokens = settings.number("context_tokens", 16, MAX_TOKENS, DEFAULT_CONTEXT_TOKENS);
         return new LlamaBackend(
                 model(settings, DEFAULT_VLM),
                 contextTokens,
                 settings.number("max_num_batched_tokens", 1, 1 << 16, Math.min(DEFAULT_BATCHED_TOKENS, contextTokens)),
-                settings.bytes("cache_bytes", 0, 128 * MIB),
+                settings.bytes("cache_bytes", 0, 0),
                 settings.text("system_prompt", ""));
     }
 
@@ -103,17 +121,21 @@ final class BackendReader {
             throw settings.require("voices").error("voices must hold at least one voice.");
         }
         return new PiperBackend(
-                voices.isEmpty() ? List.of(DEFAULT_VOICE) : voices,
-                Map.copyOf(settings.map("artifact_sha256", Value::sha256)),
-                onnxDevice(settings));
+                voices.isEmpty() ? List.of(DEFAULT_VOICE) : voices, Map.copyOf(pins(settings)), device(settings));
     }
 
     private static ModelSpec model(Section settings, String fallback) {
-        return new ModelSpec(
-                settings.find("model")
-                        .map(model -> source(model, "\\w[\\w.-]*/\\w[\\w.-]*", ".gguf"))
-                        .orElse(fallback),
-                settings.map("artifact_sha256", Value::sha256));
+        return settings.find("model")
+                .map(model -> model(model, settings))
+                .orElseGet(() -> new ModelSpec(fallback, pins(settings)));
+    }
+
+    static ModelSpec model(Value model, Section settings) {
+        return new ModelSpec(source(model, "\\w[\\w.-]*/\\w[\\w.-]*(:[\\w.-]+)?", ".gguf"), pins(settings));
+    }
+
+    private static Map<String, String> pins(Section settings) {
+        return settings.map("artifact_sha256", Value::sha256);
     }
 
     /** A name on the hub if it looks like one and nothing beside the file is called that; otherwise a path. */
@@ -128,16 +150,16 @@ final class BackendReader {
         return onHub ? word : value.path().toString();
     }
 
-    private static long maxPixels(Section settings) {
+    static long maxPixels(Section settings) {
         return settings.find("max_pixels")
                 .map(value -> value.number(1, Integer.MAX_VALUE))
                 .orElse(DEFAULT_MAX_PIXELS);
     }
 
-    private static String onnxDevice(Section settings) {
+    static String device(Section settings) {
         return settings.find("device")
-                .map(value -> value.matching("(?i)cpu|cuda(:\\d{1,2})?", "cpu, cuda or cuda:N")
+                .map(value -> value.matching(DeviceName.PATTERN, "cpu, cuda or cuda:N")
                         .toLowerCase(Locale.ROOT))
-                .orElse("cpu");
+                .orElse(DeviceName.CPU);
     }
 }

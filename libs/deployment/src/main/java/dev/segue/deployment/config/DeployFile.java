@@ -1,5 +1,7 @@
 package dev.segue.deployment.config;
 
+import static dev.segue.deployment.ByteSizes.GIB;
+
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.StageRole;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +34,9 @@ public record DeployFile(
               - {stage_id: 2, backend: {name: llamacpp.text.v1}}
               - {stage_id: 3, backend: {name: onnx.piper.v1}}
             """;
+
+    /** About as many listeners as one GPU serves. */
+    private static final int GPU_SESSIONS = 512;
 
     /** Reads a file, or gives the default pipeline for null. */
     public static DeployFile read(@Nullable Path config) {
@@ -66,20 +72,26 @@ public record DeployFile(
         Section top = source.parse(yaml).allowing(Keys.TOP, "at the top level");
         Duration stageInitTimeout =
                 top.find("stage_init_timeout").map(Value::duration).orElse(Duration.ofMinutes(5));
+        List<StageEntry> stages = StageReader.readAll(top);
+        boolean thinksOnGpu = stages.stream()
+                .anyMatch(stage -> stage.role() == StageRole.THINKER
+                        && stage.backend().gpu().isPresent());
+        GatewaySettings defaults =
+                thinksOnGpu ? GatewaySettings.DEFAULTS.holding(GPU_SESSIONS, GIB) : GatewaySettings.DEFAULTS;
         return new DeployFile(
                 top.find("pipeline")
                         .map(name -> name.matching("\\P{Cc}{1,200}", "a name of up to 200 characters"))
                         .orElse("omni"),
                 top.find("async_chunk").map(Value::flag).orElse(true),
-                StageReader.readAll(top),
+                stages,
                 stageInitTimeout,
                 top.find("init_timeout").map(Value::duration).orElse(stageInitTimeout.multipliedBy(2)),
-                top.find("gateway").map(DeployFile::gateway).orElse(GatewaySettings.DEFAULTS));
+                top.find("gateway").map(section -> gateway(section, defaults)).orElse(defaults));
     }
 
-    private static GatewaySettings gateway(Value value) {
+    private static GatewaySettings gateway(Value value, GatewaySettings defaults) {
         Section section = value.section().allowing(Keys.GATEWAY, "under gateway");
-        GatewaySettings defaults = GatewaySettings.DEFAULTS;
+
         return new GatewaySettings(
                 section.find("liveness_timeout").map(DeployFile::liveness).orElse(defaults.livenessTimeout()),
                 section.find("stalled_client_timeout").map(Value::duration).orElse(defaults.stalledClientTimeout()),
@@ -96,8 +108,11 @@ public record DeployFile(
                                 .replaceAll("/$", "")
                                 .toLowerCase(Locale.ROOT)),
                 section.list("peers", StageReader::address),
-                section.number("history_tokens", 1, 1 << 24, defaults.historyTokens()),
-                section.number("max_sessions", 1, 1 << 20, defaults.maxSessions()));
+                section.find("history_tokens")
+                        .map(tokens -> OptionalInt.of((int) tokens.number(1, 1 << 24)))
+                        .orElse(defaults.historyTokens()),
+                section.number("max_sessions", 1, 1 << 20, defaults.maxSessions()),
+                section.bytes("max_embedding_bytes", 1, defaults.maxEmbeddingBytes()));
     }
 
     private static Duration liveness(Value value) {

@@ -1,8 +1,10 @@
 package dev.segue.deployment.config;
 
 import dev.segue.deployment.backend.Idefics3Backend;
+import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
 import dev.segue.deployment.backend.LlamaServerBackend;
+import dev.segue.deployment.backend.MtmdBackend;
 import dev.segue.deployment.backend.OpenAiBackend;
 import dev.segue.deployment.backend.PiperBackend;
 import dev.segue.deployment.backend.PixelsBackend;
@@ -18,7 +20,7 @@ final class Keys {
     static final List<String> TOP =
             words("pipeline async_chunk stages gateway stage_init_timeout init_timeout request_timeout_s");
     static final List<String> GATEWAY = words("liveness_timeout stalled_client_timeout drain_timeout max_request_bytes"
-            + " image_url_hosts allowed_origins peers history_tokens max_sessions");
+            + " image_url_hosts allowed_origins peers history_tokens max_sessions max_embedding_bytes");
     static final List<String> STAGE = words("stage_id backend replicas endpoint resource_budget");
     static final List<String> BUDGET = words("capacities demands");
 
@@ -34,10 +36,16 @@ final class Keys {
             words(ANY + " model artifact_sha256 device max_input_bytes max_input_audio_s"),
             Idefics3Backend.NAME,
             words(VISION + " model artifact_sha256 device max_tiles cache_bytes"),
+            MtmdBackend.NAME,
+            words(
+                    ANY
+                            + " max_pixels max_images max_input_bytes max_input_audio_s model mmproj artifact_sha256 device library image_max_tokens cache_bytes"),
             PixelsBackend.NAME,
             words(VISION),
             LlamaBackend.NAME,
             words(THINKER + " model artifact_sha256 max_num_batched_tokens cache_bytes"),
+            LibllamaBackend.NAME,
+            words(THINKER + " model artifact_sha256 max_num_batched_tokens cache_bytes device library"),
             LlamaServerBackend.NAME,
             words(THINKER + " model_file model_sha256 mmproj_file mmproj_sha256 server_bin server_sha256 log_file"
                     + " device expected_device_name max_num_batched_tokens"),

@@ -6,6 +6,7 @@ import dev.segue.deployment.backend.Backend;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /**
  * One stage as the file states it: valid in itself, but not yet sized.
@@ -15,6 +16,7 @@ import java.util.OptionalInt;
  * @param capacities the pools that its {@code resource_budget} states
  * @param demands the demands that its {@code resource_budget} states
  * @param overheadBytes its {@code memory_overhead_bytes}
+ * @param toBeSized the keys that it leaves to be worked out from its model and device
  */
 public record StageEntry(
         String place,
@@ -26,7 +28,24 @@ public record StageEntry(
         List<String> endpoints,
         Map<String, Long> capacities,
         Map<String, Long> demands,
-        long overheadBytes) {
+        long overheadBytes,
+        Set<String> toBeSized) {
+    /** With those keys worked out. */
+    public StageEntry sized(Backend sizedBackend, Limits sizedLimits) {
+        return new StageEntry(
+                place,
+                stageId,
+                sizedBackend,
+                sizedLimits,
+                threads,
+                replicas,
+                endpoints,
+                capacities,
+                demands,
+                overheadBytes,
+                Set.of());
+    }
+
     public StageRole role() {
         return backend.role();
     }

@@ -3,9 +3,7 @@ package dev.segue.deployment.config;
 import dev.segue.deployment.ByteSizes;
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.Limits;
-import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.Backend;
-import dev.segue.deployment.backend.LlamaServerBackend;
 import dev.segue.deployment.backend.OpenAiBackend;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.Collectors;
 
 /** Reads the {@code stages} list. */
 final class StageReader {
@@ -31,14 +30,14 @@ final class StageReader {
         if (sections.isEmpty()) {
             throw list.error("stages must hold at least one stage.");
         }
-        boolean externalThinker = sections.stream()
-                .map(stage -> BackendReader.name(stage.require("backend").section()))
-                .anyMatch(name -> name.equals(LlamaServerBackend.NAME) || name.equals(OpenAiBackend.NAME));
+        List<Section> backends = sections.stream()
+                .map(stage -> stage.require("backend").section())
+                .toList();
         Optional<Integer> timeoutS = top.find("request_timeout_s").map(Value::wholeSeconds);
 
         List<StageEntry> stages = new ArrayList<>();
         for (Section section : sections) {
-            StageEntry stage = read(section, stages.size(), externalThinker, timeoutS);
+            StageEntry stage = read(section, stages.size(), backends, timeoutS);
             stages.forEach(earlier -> checkDistinct(earlier, stage));
             stages.add(stage);
         }
@@ -46,9 +45,9 @@ final class StageReader {
         return List.copyOf(stages);
     }
 
-    private static StageEntry read(Section stage, int position, boolean externalThinker, Optional<Integer> timeoutS) {
+    private static StageEntry read(Section stage, int position, List<Section> backends, Optional<Integer> timeoutS) {
         Section settings = stage.require("backend").section();
-        Backend backend = BackendReader.read(settings, externalThinker);
+        Backend backend = BackendReader.read(settings, backends);
         List<String> endpoints = stage.list("endpoint", StageReader::address);
         if (stage.find("endpoint").isPresent() && endpoints.isEmpty()) {
             throw stage.require("endpoint").error("endpoint must hold at least one address.");
@@ -70,7 +69,7 @@ final class StageReader {
                 stage.place(),
                 stage.number("stage_id", 0, 9999, position),
                 backend,
-                limits(settings, backend.role(), timeoutS),
+                limits(settings, LibllamaReader.limits(backend), timeoutS),
                 settings.find("threads")
                         .map(value -> OptionalInt.of((int) value.number(1, 1024)))
                         .orElse(OptionalInt.empty()),
@@ -78,12 +77,14 @@ final class StageReader {
                 endpoints,
                 budget.map(section -> pools(section, "capacities")).orElse(Map.of()),
                 budget.map(section -> pools(section, "demands")).orElse(Map.of()),
-                settings.bytes("memory_overhead_bytes", 0, 0));
+                settings.bytes("memory_overhead_bytes", 0, 0),
+                LibllamaReader.sizedKeys(backend).stream()
+                        .filter(key -> settings.find(key).isEmpty())
+                        .collect(Collectors.toUnmodifiableSet()));
     }
 
     /** A size that is left out gives way to those that are stated, so that one request always fits in flight. */
-    private static Limits limits(Section settings, StageRole role, Optional<Integer> timeoutS) {
-        Limits defaults = Limits.defaults(role);
+    private static Limits limits(Section settings, Limits defaults, Optional<Integer> timeoutS) {
         Optional<Long> input = settings.find("max_input_bytes").map(StageReader::messageBytes);
         Optional<Long> text = settings.find("max_text_bytes").map(StageReader::messageBytes);
         long largest = Math.max(input.orElse(0L), text.orElse(0L));

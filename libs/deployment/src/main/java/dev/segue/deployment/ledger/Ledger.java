@@ -16,7 +16,7 @@ import java.util.stream.Collectors;
  * through the {@link Lease} that made it. Thread-safe.
  */
 public final class Ledger {
-    /** The pool that every replica draws on, and the only one that Segue can measure. */
+    /** The pool that every replica draws on. */
     public static final String HOST_RAM = "host_ram";
 
     private final Map<String, Long> capacities;

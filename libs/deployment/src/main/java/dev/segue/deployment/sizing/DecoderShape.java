@@ -1,26 +1,35 @@
 package dev.segue.deployment.sizing;
 
-import dev.segue.models.Checkpoint;
+import static dev.segue.deployment.ByteSizes.MIB;
+
 import dev.segue.models.ModelException;
-import java.util.Optional;
 
 /**
  * The dimensions of a language model that decide its memory.
  *
  * @param weightBytes as llama.cpp loads them
- * @param kvBytesPerToken keys and values of every layer, in float16
+ * @param lookupBytes those of them that are only looked up by token, and so stay on the host
+ * @param tiedBytes those that a GPU needs a copy of even so, because they also make the logits
+ * @param kvBytesPerToken keys and values of every layer that attends, in float16
+ * @param stateBytes one sequence's recurrent state; 0 for a plain transformer
+ * @param inputWidth that of a picture's rows, which is greater if they feed several layers
  */
-record DecoderShape(long weightBytes, long kvBytesPerToken, long width, long feedForward, long heads, long vocabulary) {
+record DecoderShape(
+        long weightBytes,
+        long lookupBytes,
+        long tiedBytes,
+        long kvBytesPerToken,
+        long stateBytes,
+        long width,
+        long inputWidth,
+        long feedForward,
+        long heads,
+        long vocabulary) {
     /** Q8_0 stores 32 weights in 34 bytes. */
     private static final double Q8_BYTES = 34.0 / 32;
 
-    /** Of a GGUF file, or of the Q8_0 file that a checkpoint is prepared into. */
-    static DecoderShape of(Checkpoint checkpoint) {
-        Optional<String> file = checkpoint.namedFile();
-        return file.isPresent() ? GgufHeader.read(checkpoint.file(file.get())).shape() : of(ModelConfig.of(checkpoint));
-    }
-
-    private static DecoderShape of(ModelConfig whole) {
+    /** Of the Q8_0 file that a checkpoint is prepared into. */
+    static DecoderShape of(ModelConfig whole) {
         ModelConfig text = whole.section("text_config");
         if (!text.has("hidden_size") && !text.modelType().equals("llama")) {
             throw ModelException.unsupportedArchitecture(
@@ -35,12 +44,29 @@ record DecoderShape(long weightBytes, long kvBytesPerToken, long width, long fee
         long kvWidth = headWidth * text.size("num_key_value_heads", heads);
 
         double perLayer = width * (2.0 * heads * headWidth + 2.0 * kvWidth + 3.0 * feedForward);
-        long embeddings = vocabulary * width * (whole.flag("tie_word_embeddings", false) ? 1 : 2);
-        long weightBytes = (long) ((layers * perLayer + embeddings) * Q8_BYTES);
-        return new DecoderShape(weightBytes, 2 * layers * kvWidth * Short.BYTES, width, feedForward, heads, vocabulary);
+        long embeddings = (long) (vocabulary * width * Q8_BYTES);
+        boolean tied = whole.flag("tie_word_embeddings", false);
+        long weightBytes = (long) (layers * perLayer * Q8_BYTES) + (tied ? 1 : 2) * embeddings;
+        long kvBytes = 2 * layers * kvWidth * Short.BYTES;
+        return new DecoderShape(
+                weightBytes,
+                embeddings,
+                tied ? embeddings : 0,
+                kvBytes,
+                0,
+                width,
+                width,
+                feedForward,
+                heads,
+                vocabulary);
     }
 
-    /** llama.cpp's compute buffer for one step: attention scores over the whole context, activations and logits. */
+    /** By default: a long system prompt and a few conversations, each with any snapshot of its state. */
+    long usualCacheBytes(long contextTokens) {
+        return Math.max(128 * MIB, Math.min(contextTokens, 3072) * kvBytesPerToken + 8 * stateBytes);
+    }
+
+    /** b4916's compute buffer for one step: attention scores over the whole context, activations and logits. */
     long stepBytes(long stepTokens, long contextTokens) {
         return stepTokens * Float.BYTES * ((heads + 1) * contextTokens + 4 * width + 3 * feedForward + vocabulary);
     }

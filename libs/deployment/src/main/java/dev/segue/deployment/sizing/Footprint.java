@@ -11,36 +11,59 @@ import java.util.stream.Stream;
  *
  * @param heapBytes the least Java heap that the stage needs
  * @param outsideHeap everything else in the host's memory
+ * @param onGpu what it holds on its GPU, if it has one
  */
-public record Footprint(long heapBytes, List<Term> outsideHeap) {
+public record Footprint(long heapBytes, List<Term> outsideHeap, List<Term> onGpu) {
+    /** CUDA's context, its kernels and cuBLAS's workspace. */
+    private static final long CUDA_DEVICE_BYTES = 700 * ByteSizes.MIB;
+
+    /** The driver and the libraries of CUDA, as they are mapped into the process. */
+    private static final long CUDA_HOST_BYTES = 1200 * ByteSizes.MIB;
     /** A JVM with Spring Boot and gRPC, beside its heap: classes, compiled code, stacks and network buffers. */
     static final long JVM_BYTES = 144 * ByteSizes.MIB;
 
     public record Term(String name, long bytes) {}
 
     static Footprint ofHeap(long heapBytes) {
-        return new Footprint(heapBytes, List.of());
+        return new Footprint(heapBytes, List.of(), List.of());
     }
 
     Footprint plus(String name, long bytes) {
-        return new Footprint(
-                heapBytes,
-                Stream.concat(outsideHeap.stream(), Stream.of(new Term(name, bytes)))
-                        .toList());
+        return new Footprint(heapBytes, with(outsideHeap, name, bytes), onGpu);
+    }
+
+    Footprint plusOnGpu(String name, long bytes) {
+        return new Footprint(heapBytes, outsideHeap, with(onGpu, name, bytes));
+    }
+
+    /** With what any process needs that uses a GPU. */
+    Footprint plusCuda() {
+        return plus("CUDA", CUDA_HOST_BYTES).plusOnGpu("CUDA", CUDA_DEVICE_BYTES);
+    }
+
+    public long gpuBytes() {
+        return sum(onGpu);
     }
 
     public List<Term> terms() {
-        return Stream.concat(outsideHeap.stream(), Stream.of(new Term("heap", heapBytes)))
-                .toList();
+        return with(outsideHeap, "heap", heapBytes);
     }
 
     public long totalBytes() {
-        return terms().stream().mapToLong(Term::bytes).sum();
+        return sum(terms());
+    }
+
+    private static List<Term> with(List<Term> terms, String name, long bytes) {
+        return Stream.concat(terms.stream(), Stream.of(new Term(name, bytes))).toList();
+    }
+
+    private static long sum(List<Term> terms) {
+        return terms.stream().mapToLong(Term::bytes).sum();
     }
 
     /** The sum written out, in exact bytes. */
-    String describe() {
-        return terms().stream()
+    static String describe(List<Term> terms) {
+        return terms.stream()
                 .map(term -> term.name() + " " + ByteSizes.exact(term.bytes()))
                 .collect(Collectors.joining(" + "));
     }

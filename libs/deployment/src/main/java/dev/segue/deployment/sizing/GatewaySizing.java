@@ -20,7 +20,7 @@ public final class GatewaySizing {
     private GatewaySizing() {}
 
     public static long heapBytes(GatewaySettings settings) {
-        return BASE_HEAP_BYTES + HEAP_PER_BODY_BYTE * bodyBudgetBytes(settings);
+        return BASE_HEAP_BYTES + HEAP_PER_BODY_BYTE * bodyBudgetBytes(settings) + settings.maxEmbeddingBytes();
     }
 
     /** The bytes that the bodies of all live HTTP requests may have together. */
@@ -29,6 +29,7 @@ public final class GatewaySizing {
     }
 
     public static long allowanceBytes(GatewaySettings settings) {
-        return heapBytes(settings) + Footprint.JVM_BYTES;
+        // Embeddings pass through the transport's buffers, coming and going.
+        return heapBytes(settings) + settings.maxEmbeddingBytes() / 2 + Footprint.JVM_BYTES;
     }
 }

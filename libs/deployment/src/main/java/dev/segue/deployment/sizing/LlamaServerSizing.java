@@ -4,6 +4,7 @@ import static dev.segue.deployment.ByteSizes.MIB;
 
 import dev.segue.deployment.Limits;
 import dev.segue.deployment.backend.LlamaServerBackend;
+import dev.segue.deployment.backend.ModelSpec;
 import dev.segue.deployment.backend.PinnedFile;
 import dev.segue.models.ModelException;
 import java.nio.file.Files;
@@ -22,8 +23,8 @@ final class LlamaServerSizing {
     private LlamaServerSizing() {}
 
     /** On a GPU the weights still count here, because the file is mapped while they are copied to the device. */
-    static Footprint of(LlamaServerBackend backend, Limits limits) {
-        DecoderShape model = GgufHeader.read(backend.model().path()).shape();
+    static Footprint of(LlamaServerBackend backend, Limits limits, Catalogue models) {
+        DecoderShape model = shape(backend, models);
         boolean onCpu = backend.device().equals("cpu");
         long working = model.stepBytes(backend.maxBatchedTokens(), backend.contextTokens())
                 + 4L * limits.slots() * model.vocabulary() * Float.BYTES
@@ -36,9 +37,16 @@ final class LlamaServerSizing {
     }
 
     /** The least that the GPU must hold. */
-    static long deviceBytes(LlamaServerBackend backend) {
-        DecoderShape model = GgufHeader.read(backend.model().path()).shape();
+    static long deviceBytes(LlamaServerBackend backend, Catalogue models) {
+        DecoderShape model = shape(backend, models);
         return model.weightBytes() + projectorBytes(backend) + backend.contextTokens() * model.kvBytesPerToken();
+    }
+
+    private static DecoderShape shape(LlamaServerBackend backend, Catalogue models) {
+        if (!Files.isRegularFile(backend.model().path())) {
+            throw ModelException.invalid("The model file " + backend.model().path() + " does not exist.");
+        }
+        return models.decoder(ModelSpec.of(backend.model().path().toString()));
     }
 
     private static long projectorBytes(LlamaServerBackend backend) {

@@ -5,51 +5,50 @@ import static dev.segue.deployment.ledger.Ledger.HOST_RAM;
 
 import dev.segue.deployment.ByteSizes;
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.Limits;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
-import dev.segue.deployment.backend.Idefics3Backend;
-import dev.segue.deployment.backend.LlamaBackend;
 import dev.segue.deployment.backend.LlamaServerBackend;
-import dev.segue.deployment.backend.ModelSpec;
 import dev.segue.deployment.backend.OpenAiBackend;
-import dev.segue.deployment.backend.PiperBackend;
-import dev.segue.deployment.backend.PixelsBackend;
-import dev.segue.deployment.backend.WhisperBackend;
 import dev.segue.deployment.config.DeployFile;
 import dev.segue.deployment.config.StageEntry;
+import dev.segue.deployment.ledger.Gpus;
 import dev.segue.deployment.ledger.Ledger;
 import dev.segue.deployment.ledger.Reservations;
-import dev.segue.models.Checkpoint;
 import dev.segue.models.ModelException;
-import dev.segue.models.ModelSource;
 import dev.segue.models.ModelStore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
 
 /** Sizes a file's stages and checks them against each other and against their budget. For one thread at a time. */
 public final class Planner {
-    private static final String GPU_RAM = "gpu_ram";
-
-    private final ModelStore store;
+    private final Catalogue models;
     private final int cpus;
-    private final Map<String, Checkpoint> opened = new HashMap<>();
+    private final IntFunction<Gpus.Gpu> gpus;
+    private final Sizer sizer;
 
-    Planner(ModelStore store, int cpus) {
-        this.store = store;
+    Planner(ModelStore store, int cpus, IntFunction<Gpus.Gpu> gpus) {
+        Map<Integer, Gpus.Gpu> asked = new HashMap<>();
+        this.models = new Catalogue(store);
         this.cpus = cpus;
+        this.gpus = device -> asked.computeIfAbsent(device, gpus::apply);
+        this.sizer = new Sizer(models, this.gpus);
     }
 
     /** The JVM's count of processors already follows the container's CPU quota. */
     public static Planner forThisHost() {
-        return new Planner(ModelStore.fromEnvironment(), Runtime.getRuntime().availableProcessors());
+        return new Planner(
+                ModelStore.fromEnvironment(),
+                Runtime.getRuntime().availableProcessors(),
+                new Gpus(System.getenv())::get);
     }
 
-    /** Without a stated capacity, {@code host_ram} is exactly what the stages demand. */
+    /** Without a stated capacity, {@code host_ram} is exactly what the stages demand, and a GPU's pool is its memory. */
     public SizedPlan plan(DeployFile file) {
         Map<String, Long> capacities = Capacities.statedBy(
                 file.stages().stream().filter(StageEntry::isLocal).toList());
@@ -59,8 +58,13 @@ public final class Planner {
         long hostDemand = 0;
         for (StageEntry stage : file.stages()) {
             if (stage.isLocal()) {
-                Footprint footprint = footprint(stage);
-                StagePlan sized = fit(stage, footprint, file);
+                StageEntry complete = sizer.size(stage, file);
+                Footprint footprint = sizer.footprint(complete);
+                StagePlan sized = fit(complete, footprint, file);
+                stage.backend()
+                        .gpu()
+                        .ifPresent(device -> capacities.putIfAbsent(
+                                Gpus.pool(device), gpus.apply(device).totalBytes()));
                 footprints.put(stage.stageId(), footprint);
                 stages.add(sized);
                 hostDemand += stage.replicas() * sized.demands().getOrDefault(HOST_RAM, 0L);
@@ -69,6 +73,7 @@ public final class Planner {
             }
         }
         capacities.putIfAbsent(HOST_RAM, hostDemand);
+        checkGpus(stages.stream().filter(stage -> stage.replicas() > 0).toList());
         // A trial, so that a pipeline that can never fit is refused before anything starts.
         new Ledger(capacities).reserve(Reservations.claims(stages));
         Plan plan = new Plan(
@@ -91,7 +96,32 @@ public final class Planner {
                         + String.join(
                                 ", ",
                                 file.stages().stream().map(StageEntry::title).toList()) + "."));
-        return fit(stage, footprint(stage), file);
+        StageEntry complete = sizer.size(stage, file);
+        StagePlan plan = fit(complete, sizer.footprint(complete), file);
+        checkGpus(List.of(plan));
+        return plan;
+    }
+
+    private void checkGpus(List<StagePlan> stages) {
+        Map<Integer, Long> demanded = new TreeMap<>();
+        for (StagePlan stage : stages) {
+            stage.backend()
+                    .gpu()
+                    .ifPresent(device -> demanded.merge(
+                            device,
+                            Math.max(1, stage.replicas()) * stage.demands().getOrDefault(Gpus.pool(device), 0L),
+                            Long::sum));
+        }
+        demanded.forEach((device, bytes) -> {
+            Gpus.Gpu gpu = gpus.apply(device);
+            if (bytes > gpu.freeBytes()) {
+                throw new DeploymentException(
+                        ("The stages on cuda:%d (%s) need %s of its memory, and %s are free. Free the GPU, or take a"
+                                        + " smaller model or quantisation, fewer replicas or a lower context_tokens.")
+                                .formatted(
+                                        device, gpu.name(), ByteSizes.exact(bytes), ByteSizes.exact(gpu.freeBytes())));
+            }
+        });
     }
 
     private void checkPairing(DeployFile file) {
@@ -99,48 +129,39 @@ public final class Planner {
         Optional<StageEntry> thinker = file.stage(StageRole.THINKER);
         try {
             if (vision.isPresent() && thinker.isPresent()) {
-                Pairing.check(vision.get(), thinker.get(), this::open);
+                Pairing.check(vision.get(), thinker.get(), models);
             }
         } catch (ModelException e) {
             throw new DeploymentException(String.valueOf(e.getMessage()), e);
         }
     }
 
-    private Footprint footprint(StageEntry stage) {
-        Limits limits = stage.limits();
-        try {
-            Footprint own = switch (stage.backend()) {
-                case WhisperBackend whisper -> WhisperSizing.of(limits, open(whisper.model()));
-                case Idefics3Backend encoder -> Idefics3Sizing.of(encoder, limits, open(encoder.model()));
-                case PixelsBackend pixels -> PixelsSizing.of(pixels, limits);
-                case LlamaBackend llama -> LlamaSizing.of(llama, limits, open(llama.model()));
-                case LlamaServerBackend server -> LlamaServerSizing.of(server, limits);
-                case OpenAiBackend _ -> OpenAiSizing.of(limits);
-                case PiperBackend piper -> PiperSizing.of(piper, limits);
-            };
-            return own.plus("memory_overhead_bytes", stage.overheadBytes());
-        } catch (ModelException e) {
-            throw new DeploymentException(stage.place() + ": " + stage.title() + ": " + e.getMessage(), e);
-        }
-    }
-
     private StagePlan fit(StageEntry stage, Footprint footprint, DeployFile file) {
         checkEngineBudget(stage);
         long needed = footprint.totalBytes();
-        long demand = stage.demands().getOrDefault(HOST_RAM, Math.ceilDiv(needed, MIB) * MIB);
-        if (needed > demand) {
-            throw new DeploymentException(stage.place() + ": the needs of " + stage.title() + " exceed reservation: "
-                    + footprint.describe() + " = " + ByteSizes.exact(needed) + ", but its host_ram demand is "
-                    + ByteSizes.exact(demand) + ". Raise the demand, or lower the stage's limits.");
-        }
+        long demand = demand(stage, HOST_RAM, needed, footprint.terms());
         Map<String, Long> demands = new HashMap<>(stage.demands());
         demands.put(HOST_RAM, demand);
+        stage.backend()
+                .gpu()
+                .ifPresent(device -> demands.put(
+                        Gpus.pool(device), demand(stage, Gpus.pool(device), footprint.gpuBytes(), footprint.onGpu())));
         // A generous budget goes mostly to native memory, where the models are; the heap at most doubles.
         long heapBytes = footprint.heapBytes() + Math.min(footprint.heapBytes(), (demand - needed) / 4);
         return toPlan(stage, file, demands, heapBytes);
     }
 
-    private static void checkEngineBudget(StageEntry stage) {
+    private static long demand(StageEntry stage, String pool, long needed, List<Footprint.Term> terms) {
+        long demand = stage.demands().getOrDefault(pool, Math.ceilDiv(needed, MIB) * MIB);
+        if (needed > demand) {
+            throw new DeploymentException(stage.place() + ": the needs of " + stage.title() + " exceed reservation: "
+                    + Footprint.describe(terms) + " = " + ByteSizes.exact(needed) + ", but its " + pool + " demand is "
+                    + ByteSizes.exact(demand) + ". Raise the demand, or lower the stage's limits.");
+        }
+        return demand;
+    }
+
+    private void checkEngineBudget(StageEntry stage) {
         if (stage.backend() instanceof OpenAiBackend relay
                 && !relay.command().isEmpty()
                 && !stage.demands().containsKey(HOST_RAM)
@@ -148,11 +169,11 @@ public final class Planner {
             throw new DeploymentException(stage.place() + ": Segue cannot work out how much memory the command of "
                     + stage.title() + " needs. State resource_budget.demands.host_ram, or memory_overhead_bytes.");
         }
-        Long gpuDemand = stage.demands().get(GPU_RAM);
+        Long gpuDemand = stage.demands().get(Gpus.pool(0));
         if (gpuDemand != null
                 && stage.backend() instanceof LlamaServerBackend server
                 && !server.device().equals("cpu")) {
-            long needed = LlamaServerSizing.deviceBytes(server);
+            long needed = LlamaServerSizing.deviceBytes(server, models);
             if (needed > gpuDemand) {
                 throw new DeploymentException(stage.place() + ": the weights and key-value cache of " + stage.title()
                         + " exceed reservation: they take " + ByteSizes.exact(needed) + ", but its gpu_ram demand is "
@@ -171,10 +192,5 @@ public final class Planner {
                 stage.endpoints(),
                 demands,
                 heapBytes);
-    }
-
-    /** Pins are left to the stage: checking one here would read a whole model. */
-    private Checkpoint open(ModelSpec model) {
-        return opened.computeIfAbsent(model.source(), source -> store.open(ModelSource.parse(source)));
     }
 }

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -206,8 +207,9 @@ class DeployFileTest {
                         List.of("images.example.com"),
                         List.of("https://app.example.com"),
                         List.of("dns:///gateways:9090"),
-                        500,
-                        3));
+                        OptionalInt.of(500),
+                        3,
+                        GatewaySettings.DEFAULTS.maxEmbeddingBytes()));
     }
 
     private Backend backend(String settings) {

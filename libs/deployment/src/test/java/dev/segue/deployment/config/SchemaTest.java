@@ -36,6 +36,7 @@ class SchemaTest {
             String required = switch (backend) {
                 case "external.llamacpp.text.v1" -> ", model_file: m.gguf";
                 case "external.openai.v1" -> ", model: m, base_url: 'http://127.0.0.1:8000'";
+                case "llamacpp.text.v2", "llamacpp.mtmd.v1" -> ", model: m.gguf";
                 default -> "";
             };
             return (ObjectNode) tree("{gateway: {}, stages: [{resource_budget: {}, backend: {name: %s%s}}]}"

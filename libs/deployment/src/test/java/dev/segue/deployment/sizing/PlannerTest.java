@@ -2,7 +2,6 @@ package dev.segue.deployment.sizing;
 
 import static dev.segue.deployment.ByteSizes.GIB;
 import static dev.segue.deployment.ByteSizes.MIB;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,10 +13,9 @@ import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.LlamaServerBackend;
 import dev.segue.deployment.backend.PinnedFile;
 import dev.segue.deployment.config.DeployFile;
+import dev.segue.deployment.ledger.Gpus;
 import dev.segue.models.ModelStore;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -36,7 +34,7 @@ class PlannerTest {
 
     @BeforeEach
     void writeModels() throws IOException {
-        Files.write(folder.resolve("model.gguf"), gguf());
+        Files.write(folder.resolve("model.gguf"), GgufHeaders.small());
         checkpoint("vlm", """
                 {"model_type": "idefics3", "vision_config": {}, "text_config": {"hidden_size": 960, "vocab_size": 3,
                  "num_hidden_layers": 32, "num_attention_heads": 15, "num_key_value_heads": 5}}""");
@@ -220,7 +218,7 @@ class PlannerTest {
 
     private SizedPlan plan(String yaml, int cpus) {
         ModelStore store = ModelStore.fromEnvironment(Map.of("HOME", folder.toString()));
-        return new Planner(store, cpus).plan(DeployFile.parse(yaml, folder));
+        return new Planner(store, cpus, new Gpus(Map.of())::get).plan(DeployFile.parse(yaml, folder));
     }
 
     private static long kvBytes(SizedPlan sized) {
@@ -237,29 +235,5 @@ class PlannerTest {
 
     private void checkpoint(String name, String config) throws IOException {
         Files.writeString(Files.createDirectory(folder.resolve(name)).resolve("config.json"), config);
-    }
-
-    /** The header of a model with the dimensions of the checkpoint {@code vlm}. */
-    private static byte[] gguf() {
-        ByteBuffer file = ByteBuffer.allocate(1024).order(ByteOrder.LITTLE_ENDIAN);
-        file.put("GGUF".getBytes(UTF_8)).putInt(3).putLong(0).putLong(7);
-        text(text(file, "general.architecture").putInt(8), "llama");
-        text(file, "tokenizer.ggml.tokens").putInt(9).putInt(8).putLong(3);
-        text(text(text(file, "a"), "bb"), "ccc");
-        text(file, "llama.rope.freq_base").putInt(6).putFloat(1e5f);
-        text(file, "llama.embedding_length").putInt(4).putInt(960);
-        text(file, "llama.block_count").putInt(10).putLong(32);
-        text(file, "llama.attention.head_count").putInt(4).putInt(15);
-        text(file, "llama.attention.head_count_kv")
-                .putInt(9)
-                .putInt(5)
-                .putLong(2)
-                .putInt(5)
-                .putInt(1);
-        return file.array();
-    }
-
-    private static ByteBuffer text(ByteBuffer file, String text) {
-        return file.putLong(text.length()).put(text.getBytes(UTF_8));
     }
 }

@@ -8,6 +8,7 @@ import ai.onnxruntime.OrtSession;
 import ai.onnxruntime.OrtSession.SessionOptions;
 import dev.segue.models.ModelException;
 import dev.segue.models.ModelException.Reason;
+import dev.segue.models.OnnxLibrary;
 import java.nio.FloatBuffer;
 import java.nio.LongBuffer;
 import java.nio.file.Path;
@@ -80,6 +81,7 @@ public final class OnnxSession implements AutoCloseable {
     /** The process's one environment. The first call loads the native library. */
     public static OrtEnvironment environment() {
         Telemetry.disable();
+        OnnxLibrary.choose();
         try {
             return OrtEnvironment.getEnvironment();
         } catch (LinkageError e) {
@@ -127,7 +129,7 @@ public final class OnnxSession implements AutoCloseable {
                     Reason.DEVICE_UNAVAILABLE, "Unknown device '" + device + "'. Use cpu, cuda or cuda:N.");
         }
         if (!OrtEnvironment.getAvailableProviders().contains(OrtProvider.CUDA)) {
-            throw noCuda("the ONNX Runtime on the class path has no CUDA provider", null);
+            throw noCuda("this build of ONNX Runtime has no CUDA provider", null);
         }
         try {
             options.addCUDA(device.equals("cuda") ? 0 : Integer.parseInt(device.substring("cuda:".length())));
@@ -139,7 +141,7 @@ public final class OnnxSession implements AutoCloseable {
     private static ModelException noCuda(String why, @Nullable Throwable cause) {
         return new ModelException(
                 Reason.DEVICE_UNAVAILABLE,
-                "device: cuda is not available (%s), and Segue does not fall back to the CPU. Replace the onnxruntime jar with onnxruntime_gpu and install CUDA and cuDNN, or set device: cpu."
+                "device: cuda is not available (%s), and Segue does not fall back to the CPU. Install CUDA and cuDNN and start the stage with `segue`, which gets ONNX Runtime's GPU build; or set device: cpu."
                         .formatted(why),
                 cause);
     }

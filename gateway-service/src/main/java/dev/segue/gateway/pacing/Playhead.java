@@ -1,0 +1,121 @@
+package dev.segue.gateway.pacing;
+
+import dev.segue.gateway.time.NanoClock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** One reply's place in time. Its lead is the audio that it has delivered less the audio played. */
+public final class Playhead {
+    /**
+     * What the reply needs of one stage.
+     *
+     * @param dueNanos when its listener or reader runs out of what that stage has made
+     * @param urgent whether a listener is about to hear a gap
+     */
+    record Need(long dueNanos, boolean urgent, boolean readerBehind) {}
+
+    /** About what it takes to write and voice one more phrase on a busy host. */
+    private static final long SHORT_LEAD_NANOS = Duration.ofSeconds(1).toNanos();
+
+    /** What is not spoken is taken to be read at ten tokens a second, which is twice a quick reader's pace. */
+    private static final long NOMINAL_TOKEN_NANOS = Duration.ofMillis(100).toNanos();
+
+    /** A nominal lead is only a guess, so it is capped: such a reply is never paused for more than a second. */
+    private static final long MAX_NOMINAL_LEAD_NANOS = Duration.ofSeconds(4).toNanos();
+
+    private static final long BACKGROUND_LEAD_NANOS = Duration.ofMinutes(1).toNanos();
+
+    private final NanoClock clock;
+    private final Playback playback;
+    private final List<Crowd.Member> calls = new CopyOnWriteArrayList<>();
+    private long heardUntilNanos;
+    private long readUntilNanos;
+    private long unvoicedNanos;
+
+    /** Whether what the thinker writes from now on will be heard. */
+    private boolean speaking;
+
+    private boolean readerBehind;
+
+    public Playhead(NanoClock clock, Playback playback, boolean spoken) {
+        this.clock = clock;
+        this.playback = playback;
+        this.speaking = spoken;
+        this.heardUntilNanos = clock.nanos() + (playback == Playback.BACKGROUND ? BACKGROUND_LEAD_NANOS : 0);
+        this.readUntilNanos = heardUntilNanos;
+    }
+
+    /**
+     * Records delivered speech.
+     *
+     * @return how long the listener had been without audio before it: the first time, since the request began
+     */
+    public Duration voiced(Duration audio) {
+        long gapNanos;
+        synchronized (this) {
+            gapNanos = Math.max(0, clock.nanos() - heardUntilNanos);
+            heardUntilNanos += gapNanos + audio.toNanos();
+        }
+        calls.forEach(Crowd.Member::moved);
+        return Duration.ofNanos(gapNanos);
+    }
+
+    /** Records how long the phrases that are cut, but not yet voiced, will take to say. */
+    public void unvoiced(Duration estimate) {
+        update(() -> unvoicedNanos = estimate.toNanos());
+    }
+
+    /** Records written tokens, which count only if they will not be heard. */
+    public void wrote(int tokens) {
+        update(() -> {
+            long nowNanos = clock.nanos();
+            if (!speaking) {
+                readUntilNanos = Math.min(
+                        Math.max(readUntilNanos, nowNanos) + tokens * NOMINAL_TOKEN_NANOS,
+                        nowNanos + MAX_NOMINAL_LEAD_NANOS);
+            }
+        });
+    }
+
+    /** Records that the rest of the reply is tool calls, which nobody hears. */
+    public void calling() {
+        update(() -> speaking = false);
+    }
+
+    /** A reply whose client is not keeping up gets no credit, and is nobody else's concern. */
+    public void readerBehind(boolean behind) {
+        update(() -> readerBehind = behind);
+    }
+
+    /** The audio delivered and not yet played. */
+    public synchronized Duration lead() {
+        return Duration.ofNanos(Math.max(0, heardUntilNanos - clock.nanos()));
+    }
+
+    List<Crowd.Member> calls() {
+        return calls;
+    }
+
+    synchronized Need need(Maker maker, long nowNanos) {
+        boolean runningOut =
+                playback == Playback.LIVE && !readerBehind && heardUntilNanos - nowNanos < SHORT_LEAD_NANOS;
+        return switch (maker) {
+            case TALKER -> new Need(heardUntilNanos, runningOut && (speaking || unvoicedNanos > 0), readerBehind);
+            // Phrases that wait for the talker are lead too, as far as the thinker is concerned.
+            case THINKER ->
+                new Need(
+                        speaking ? heardUntilNanos + unvoicedNanos : readUntilNanos,
+                        runningOut && speaking,
+                        readerBehind);
+        };
+    }
+
+    /** A crowd asks for the need under its own lock, so it is told outside this one. */
+    private void update(Runnable change) {
+        synchronized (this) {
+            change.run();
+        }
+        calls.forEach(Crowd.Member::moved);
+    }
+}

@@ -1,0 +1,19 @@
+package dev.segue.deployment.backend;
+
+import java.util.OptionalInt;
+
+/** Reads a {@code device} that is {@code cpu}, {@code cuda} or {@code cuda:N}. */
+public final class DeviceName {
+    public static final String CPU = "cpu";
+    public static final String PATTERN = "(?i)cpu|cuda(:\\d{1,2})?";
+
+    private DeviceName() {}
+
+    /** Empty for the CPU. */
+    public static OptionalInt gpu(String device) {
+        if (device.equals(CPU)) {
+            return OptionalInt.empty();
+        }
+        return OptionalInt.of(device.contains(":") ? Integer.parseInt(device.substring(device.indexOf(':') + 1)) : 0);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.segue.deployment.sizing;
+
+import dev.segue.deployment.Limits;
+import dev.segue.deployment.backend.LibllamaBackend;
+import dev.segue.deployment.config.StageEntry;
+
+/** The memory of a thinker on current llama.cpp, and the defaults that follow from its model and its device. */
+final class LibllamaSizing {
+    /** A conversation with instructions and some history. More than this for each slot would seldom be used. */
+    private static final int AMPLE_TOKENS_PER_SLOT = 2048;
+
+    /** A short question and the default cap on its reply. With less, requests would be refused while slots are free. */
+    private static final int LEAST_TOKENS_PER_SLOT = 1024;
+
+    /** llama.cpp rounds a context up to this. */
+    private static final int PADDING = 256;
+
+    /** Long prompts need room even where there are few slots. */
+    private static final int AMPLE_CONTEXT = 32_768;
+
+    /** A vocabulary's tables, for each token. */
+    private static final long TOKEN_BYTES = 400;
+
+    private LibllamaSizing() {}
+
+    static StageEntry sizeForCpu(StageEntry stage, LibllamaBackend backend, DecoderShape model) {
+        long cacheBytes = stage.toBeSized().contains("cache_bytes")
+                ? model.usualCacheBytes(backend.contextTokens())
+                : backend.cacheBytes();
+        return stage.sized(backend.sized(backend.contextTokens(), cacheBytes), stage.limits());
+    }
+
+    /** Takes as many slots, and then as much context, as {@code roomBytes} holds. If even the least do not fit, it has those. */
+    static StageEntry sizeForGpu(StageEntry stage, LibllamaBackend backend, DecoderShape model, long roomBytes) {
+        boolean anyContext = stage.toBeSized().contains("context_tokens");
+        Limits limits = stage.limits();
+        while (true) {
+            int context = anyContext ? mostContext(backend, limits, model, roomBytes) : backend.contextTokens();
+            LibllamaBackend sized = backend.sized(context, 0);
+            boolean enough = context >= limits.slots() * LEAST_TOKENS_PER_SLOT
+                    && of(sized, limits, model).gpuBytes() <= roomBytes;
+            if (enough || limits.slots() == 1 || !stage.toBeSized().contains("max_num_seqs")) {
+                return stage.sized(sized, limits);
+            }
+            limits = limits.withSlots(limits.slots() / 2);
+        }
+    }
+
+    static Footprint of(LibllamaBackend backend, Limits limits, DecoderShape model) {
+        long cells = Math.ceilDiv(backend.contextTokens(), PADDING) * (long) PADDING;
+        long sequences = LibllamaBackend.sequences(limits.slots());
+        long step = Math.max(backend.largestStep(), sequences);
+        long memory = cells * model.kvBytesPerToken() + sequences * model.stateBytes();
+        long logits = sequences * model.vocabulary() * Float.BYTES;
+        long inputs = step * (cells * Short.BYTES + model.inputWidth() * Float.BYTES);
+        long activations = step * (4 * model.width() + 3 * model.feedForward()) * Float.BYTES;
+        // The library copies a step's rows three times on their way in.
+        long rows = 3 * step * model.inputWidth() * Float.BYTES;
+        // An arriving view is in the transport's buffers before it is on the heap.
+        Footprint host = Footprint.ofHeap(LlamaSizing.BASE_HEAP_BYTES + limits.bytesInFlight() * 3 / 2)
+                .plus("arriving files", limits.bytesInFlight() / 2)
+                .plus("runtime", Footprint.JVM_BYTES + LlamaSizing.LIBRARY_BYTES + model.vocabulary() * TOKEN_BYTES);
+        if (backend.gpu().isEmpty()) {
+            return host.plus("weights", model.weightBytes() + model.tiedBytes())
+                    .plus("key-value cache", memory)
+                    .plus("caches", backend.cacheBytes())
+                    .plus("working memory", inputs + activations + rows + 2 * logits);
+        }
+        return host.plus("weights", model.lookupBytes())
+                .plus("working memory", inputs + rows + logits)
+                .plusOnGpu("weights", model.weightBytes() - model.lookupBytes() + model.tiedBytes())
+                .plusOnGpu("key-value cache", memory)
+                .plusOnGpu("working memory", inputs + 2 * activations + logits)
+                .plusCuda();
+    }
+
+    private static int mostContext(LibllamaBackend backend, Limits limits, DecoderShape model, long roomBytes) {
+        long least = of(backend.sized(PADDING, 0), limits, model).gpuBytes();
+        long perPadding = of(backend.sized(2 * PADDING, 0), limits, model).gpuBytes() - least;
+        long fits = PADDING * (1 + (roomBytes - least) / perPadding);
+        return Math.clamp(fits, LEAST_TOKENS_PER_SLOT, Math.max(AMPLE_CONTEXT, limits.slots() * AMPLE_TOKENS_PER_SLOT));
+    }
+}

@@ -1,0 +1,34 @@
+package dev.segue.deployment.sizing;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+
+/** Writes GGUF files that are all header. */
+final class GgufHeaders {
+    private GgufHeaders() {}
+
+    /** That of a model with 32 layers, 960 wide, and up to 5 heads of keys and values. */
+    static byte[] small() {
+        ByteBuffer file = ByteBuffer.allocate(1024).order(ByteOrder.LITTLE_ENDIAN);
+        file.put("GGUF".getBytes(StandardCharsets.UTF_8)).putInt(3).putLong(0).putLong(7);
+        text(text(file, "general.architecture").putInt(8), "llama");
+        text(file, "tokenizer.ggml.tokens").putInt(9).putInt(8).putLong(3);
+        text(text(text(file, "a"), "bb"), "ccc");
+        text(file, "llama.rope.freq_base").putInt(6).putFloat(1e5f);
+        text(file, "llama.embedding_length").putInt(4).putInt(960);
+        text(file, "llama.block_count").putInt(10).putLong(32);
+        text(file, "llama.attention.head_count").putInt(4).putInt(15);
+        text(file, "llama.attention.head_count_kv")
+                .putInt(9)
+                .putInt(5)
+                .putLong(2)
+                .putInt(5)
+                .putInt(1);
+        return file.array();
+    }
+
+    private static ByteBuffer text(ByteBuffer file, String text) {
+        return file.putLong(text.length()).put(text.getBytes(StandardCharsets.UTF_8));
+    }
+}

@@ -1,0 +1,2 @@
+/** The engine on llama.cpp 1.0, for a CPU or a GPU. */
+package dev.segue.text.engine.current;

@@ -1,0 +1,5 @@
+package dev.segue.text.jinja;
+
+interface Expression {
+    Object value(Scope scope);
+}

@@ -1,0 +1,2 @@
+/** A GGUF model's own encoders of pictures and sound, through libmtmd. */
+package dev.segue.vision.mtmd;
