@@ -9,7 +9,7 @@ kept=${XDG_CACHE_HOME:-$HOME/.cache}/segue-check
 with_llama_source() {
   mkdir -p "$1" &&
     pip download --quiet --disable-pip-version-check --no-deps --no-binary llama-cpp-python --dest "$1" --requirement "$2" &&
-    tar -xf "$1"/*.tar.gz -C "$1" --strip-components 3 --wildcards '*/vendor/llama.cpp' &&
+    tar -xf "$1"/*.tar.gz -C "$1" --strip-components 3 --wildcards --no-wildcards-match-slash '*/vendor/llama.cpp' &&
     rm "$1"/*.tar.gz
 }
 

@@ -15,7 +15,7 @@ from samples import ROOT, spoken
 def test_compose_runs_each_stage_of_its_config_so_that_it_can_be_scaled():
     services = json.loads(subprocess.check_output(["docker-compose", "config", "--format=json"], cwd=ROOT))["services"]
     targets = re.findall(r"^FROM base AS (\w+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
-    assert {service["build"]["target"] for service in services.values()} == set(targets)
+    assert {service["build"]["target"] for service in services.values()} == set(targets) - {"portable"}
 
     config = services["gateway"]["volumes"][0]["source"]
     subprocess.run([ROOT / "segue", "up", "--dry-run", "--config", config], check=True)
@@ -26,6 +26,15 @@ def test_compose_runs_each_stage_of_its_config_so_that_it_can_be_scaled():
         service = services[re.fullmatch(r"dns:///(\w+):9090", stage["endpoint"])[1]]
         assert f"--stage-id {stage['stage_id']} " in " ".join(service["command"])
         assert not {"ports", "container_name"} & service.keys()
+
+
+def test_the_charts_gpu_example_uses_the_dockerfiles_cuda_targets():
+    targets = re.findall(r"^FROM \S+ AS (\S+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+    stages = yaml.safe_load((ROOT / "helm/segue/examples/gpu.yaml").read_text())["stages"]
+    on_gpu = {role: stage["image"] for role, stage in stages.items() if stage.get("backend", {}).get("device")}
+
+    assert on_gpu == {role: f"segue/{role}-cuda:0.1.0" for role in ("vision", "thinker")}
+    assert {f"{role}-cuda" for role in on_gpu} < set(targets)
 
 
 def test_the_archive_runs_from_any_folder(tmp_path, monkeypatch):

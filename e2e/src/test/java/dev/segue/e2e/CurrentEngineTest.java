@@ -1,9 +1,10 @@
 package dev.segue.e2e;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.segue.launcher.Mesh;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import dev.segue.launcher.Mesh;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** The main job again, with the default model as GGUF and mmproj on current llama.cpp. */
 class CurrentEngineTest extends MainJobTest {

@@ -1,6 +1,5 @@
 package dev.segue.e2e;
 
-import dev.segue.deployment.backend.ModelSpec;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,8 +7,8 @@ import com.google.protobuf.ByteString;
 import dev.segue.client.Parts;
 import dev.segue.client.Requests;
 import dev.segue.client.SegueClient;
+import dev.segue.deployment.backend.ModelSpec;
 import dev.segue.launcher.Mesh;
-import dev.segue.models.ModelSource;
 import dev.segue.models.ModelStore;
 import dev.segue.models.Progress;
 import dev.segue.text.gguf.GgufFile;
@@ -186,7 +185,9 @@ class ExternalEnginesTest {
 
     private static Path preparedModel() {
         ModelSpec source = ModelSpec.of("HuggingFaceTB/SmolVLM-500M-Instruct");
-        return GgufFile.of(ModelStore.fromEnvironment(), source, Progress.NONE).shards().getFirst();
+        return GgufFile.of(ModelStore.fromEnvironment(), source, Progress.NONE)
+                .shards()
+                .getFirst();
     }
 
     private static Part redImage() throws IOException {

@@ -1,8 +1,9 @@
 package dev.segue.e2e;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 class FamiliesTest {
     @Test

@@ -1,6 +1,5 @@
 package dev.segue.e2e;
 
-import dev.segue.launcher.Mesh;
 import static dev.segue.client.Parts.image;
 import static dev.segue.client.Parts.recording;
 import static dev.segue.client.Parts.text;
@@ -13,6 +12,7 @@ import com.google.common.hash.Hashing;
 import dev.segue.client.Parts;
 import dev.segue.client.Requests;
 import dev.segue.client.SegueClient;
+import dev.segue.launcher.Mesh;
 import dev.segue.v1.End;
 import dev.segue.v1.GenerateResponse;
 import dev.segue.v1.GetStatusResponse;

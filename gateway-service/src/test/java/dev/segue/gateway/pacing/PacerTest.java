@@ -1,12 +1,12 @@
 package dev.segue.gateway.pacing;
 
-import java.util.List;
-import java.util.stream.Stream;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PacerTest {

@@ -2,6 +2,7 @@ package dev.segue.text.jinja;
 
 import java.util.List;
 import java.util.Map;
+
 /** Those of one call. */
 record Arguments(List<Object> positional, Map<String, Object> named) {
     /** A macro or a global function. */

@@ -1,14 +1,14 @@
 package dev.segue.text.jinja;
 
+import dev.segue.text.jinja.Lexer.Kind;
 import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import dev.segue.text.jinja.Lexer.Kind;
 
 /** Parses expressions. Each method binds more tightly than the one above it. */
 final class Expressions {
@@ -96,7 +96,10 @@ final class Expressions {
     }
 
     private Optional<String> operator(List<String> choices) {
-        return choices.stream().filter(tokens::sees).findFirst().map(_ -> tokens.next().text());
+        return choices.stream()
+                .filter(tokens::sees)
+                .findFirst()
+                .map(_ -> tokens.next().text());
     }
 
     private Expression filtered(Expression value) {
@@ -132,7 +135,9 @@ final class Expressions {
 
     private Expression postfix(Expression base) {
         if (tokens.take(".")) {
-            Object key = tokens.seesName() ? tokens.name() : Long.valueOf(tokens.next().text());
+            Object key = tokens.seesName()
+                    ? tokens.name()
+                    : Long.valueOf(tokens.next().text());
             if (!tokens.sees("(")) {
                 return postfix(scope -> Values.item(base.value(scope), key));
             }

@@ -5,9 +5,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.stream.Stream;
+
 /** Jinja's filters and tests. */
 final class Filters {
     private Filters() {}
@@ -17,7 +18,8 @@ final class Filters {
             case "safe" -> value;
             case "string" -> Values.text(value);
             case "trim" -> Methods.call(Values.text(value), "strip", arguments);
-            case "lower", "upper", "capitalize", "title", "replace" -> Methods.call(Values.text(value), name, arguments);
+            case "lower", "upper", "capitalize", "title", "replace" ->
+                Methods.call(Values.text(value), name, arguments);
             case "tojson" -> {
                 String json = Notation.json(arguments).write(value);
                 yield arguments.flag(0, "ensure_ascii") ? Notation.inAscii(json) : json;
@@ -30,7 +32,11 @@ final class Filters {
             case "float" -> number(value).<Object>map(same -> same).orElse(arguments.get(0, "default", 0.0));
             case "abs" -> Operators.apply(Operators.compare(value, 0L) < 0 ? "-" : "+", 0L, value);
             case "indent" -> indent(Values.text(value), arguments);
-            case "length", "count" -> (long) (value instanceof String text ? text.codePointCount(0, text.length()) : Values.items(value).size());
+            case "length", "count" ->
+                (long)
+                        (value instanceof String text
+                                ? text.codePointCount(0, text.length())
+                                : Values.items(value).size());
             case "reverse" -> Values.slice(value, List.of(Absent.NONE, Absent.NONE, -1L));
             case "items" -> value == Absent.UNDEFINED ? Values.items(value) : Methods.call(value, name, arguments);
             case "dictsort" -> sorted(apply("items", value, arguments), 0L);
@@ -85,7 +91,8 @@ final class Filters {
             case "float" -> value instanceof Number && !(value instanceof Long);
             case "mapping" -> value instanceof Map;
             case "callable" -> value instanceof Arguments.Callee;
-            case "iterable", "sequence" -> value instanceof String || value instanceof List || value instanceof Map || value == Absent.UNDEFINED;
+            case "iterable", "sequence" ->
+                value instanceof String || value instanceof List || value instanceof Map || value == Absent.UNDEFINED;
             case "odd" -> Values.integer(value) % 2 != 0;
             case "even" -> Values.integer(value) % 2 == 0;
             case "divisibleby" -> Values.integer(value) % Values.integer(arguments.get(0)) == 0;
@@ -122,7 +129,9 @@ final class Filters {
     private static List<Object> sorted(Object value, Object path) {
         List<Object> items = Values.items(value);
         items.sort(Comparator.comparing(
-                item -> attribute(item, path) instanceof String text ? text.toLowerCase(Locale.ROOT) : attribute(item, path),
+                item -> attribute(item, path) instanceof String text
+                        ? text.toLowerCase(Locale.ROOT)
+                        : attribute(item, path),
                 Operators::compare));
         return items;
     }
@@ -130,13 +139,16 @@ final class Filters {
     private static Optional<Double> number(Object value) {
         return Operators.isNumeric(value)
                 ? Optional.of(Operators.number(value).doubleValue())
-                : Optional.of(Values.text(value).strip()).filter(text -> text.matches("[-+]?\\d+(\\.\\d*)?")).map(Double::valueOf);
+                : Optional.of(Values.text(value).strip())
+                        .filter(text -> text.matches("[-+]?\\d+(\\.\\d*)?"))
+                        .map(Double::valueOf);
     }
 
     private static String indent(String text, Arguments arguments) {
         Object width = arguments.get(0, "width", 4L);
         String margin = width instanceof String given ? given : " ".repeat(Values.integer(width));
         return (arguments.flag(1, "first") ? margin : "")
-                + text.replaceAll(arguments.flag(2, "blank") ? "\n" : "\n(?=[^\n])", Matcher.quoteReplacement("\n" + margin));
+                + text.replaceAll(
+                        arguments.flag(2, "blank") ? "\n" : "\n(?=[^\n])", Matcher.quoteReplacement("\n" + margin));
     }
 }

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
+
 /** The functions that transformers gives every template. */
 final class Globals {
     private static final Pattern DATE_FIELD = Pattern.compile("%([YymdBbAaHMS])");
@@ -16,9 +17,10 @@ final class Globals {
                         "namespace", Globals::dictionary,
                         "dict", Globals::dictionary,
                         "range", Globals::range,
-                        "raise_exception", arguments -> {
-                            throw new TemplateException(Values.text(arguments.get(0)), true);
-                        },
+                        "raise_exception",
+                                arguments -> {
+                                    throw new TemplateException(Values.text(arguments.get(0)), true);
+                                },
                         "strftime_now", arguments -> date(arguments.text(0), today))
                 .forEach(scope::set);
     }
@@ -38,6 +40,8 @@ final class Globals {
 
     /** The time is always midnight, or no prompt would begin as the last one did.  */
     private static String date(String format, LocalDate today) {
-        return DATE_FIELD.matcher(format).replaceAll(field -> String.format(Locale.US, "%t" + field.group(1), today.atStartOfDay()));
+        return DATE_FIELD
+                .matcher(format)
+                .replaceAll(field -> String.format(Locale.US, "%t" + field.group(1), today.atStartOfDay()));
     }
 }

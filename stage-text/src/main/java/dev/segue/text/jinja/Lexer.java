@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** Cuts a template into tokens, with {@code trim_blocks} and {@code lstrip_blocks} on. */
 final class Lexer {
     enum Kind {
@@ -23,7 +24,8 @@ final class Lexer {
             (?xs) \\s* (?: (?<string> '(?:[^'\\\\]++|\\\\.)*+' | "(?:[^"\\\\]++|\\\\.)*+" )
                 | (?<number> \\d+ (?:\\.\\d+)? (?:[eE][-+]?\\d+)? )
                 | (?<word> [\\p{L}_][\\p{L}\\w]* | \\*\\* | // | [=!<>]= | [-+*/%~|.,:=<>()\\[\\]{}] ) )""");
-    private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(x\\p{XDigit}{2}|u\\p{XDigit}{4}|U\\p{XDigit}{8}|.)");
+    private static final Pattern ESCAPE =
+            Pattern.compile("(?s)\\\\(x\\p{XDigit}{2}|u\\p{XDigit}{4}|U\\p{XDigit}{8}|.)");
     private static final Pattern INDENT = Pattern.compile("(?:^|(?<=\\n))[ \\t]+\\z");
 
     private final String source;
@@ -62,7 +64,9 @@ final class Lexer {
         Matcher indent = INDENT.matcher(source).region(at, end).useTransparentBounds(true);
         if (sign.equals("-")) {
             text = text.stripTrailing();
-        } else if (sign.isEmpty() && indent.find() && (indent.start() == 0 || source.charAt(indent.start() - 1) == '\n')) {
+        } else if (sign.isEmpty()
+                && indent.find()
+                && (indent.start() == 0 || source.charAt(indent.start() - 1) == '\n')) {
             text = source.substring(at, indent.start());
         }
         tokens.add(new Token(Kind.TEXT, text));
@@ -83,7 +87,8 @@ final class Lexer {
         int braces = 0;
         while (braces > 0 || !close.region(at, source.length()).lookingAt()) {
             if (!piece.region(at, source.length()).lookingAt()) {
-                throw new TemplateException("it cannot be read at line " + source.substring(0, at).lines().count());
+                throw new TemplateException("it cannot be read at line "
+                        + source.substring(0, at).lines().count());
             }
             String text = piece.group().stripLeading();
             braces += text.equals("{") ? 1 : text.equals("}") ? -1 : 0;

@@ -1,14 +1,15 @@
 package dev.segue.text.jinja;
 
 import java.util.ArrayList;
-import java.util.function.IntPredicate;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+
 /** The methods of Python's strings, lists and dictionaries that chat templates call. */
 final class Methods {
     private static final Pattern FIELD = Pattern.compile("\\{\\{|}}|\\{(\\w*)}");
@@ -40,7 +41,8 @@ final class Methods {
             case "capitalize" -> capitalize(text);
             case "title" -> WORD.matcher(text).replaceAll(word -> capitalize(word.group()));
             case "join" -> Values.join(Values.items(first), text);
-            case "find" -> text.contains(arguments.text(0)) ? text.codePointCount(0, text.indexOf(arguments.text(0))) : -1L;
+            case "find" ->
+                text.contains(arguments.text(0)) ? text.codePointCount(0, text.indexOf(arguments.text(0))) : -1L;
             case "split" -> split(text, first, arguments.get(1, "maxsplit", -1L));
             case "splitlines" -> Values.items(text.lines().toList());
             case "replace" -> Values.join(split(text, first, arguments.get(2, "count", -1L)), arguments.text(1));
@@ -54,7 +56,10 @@ final class Methods {
             case "get" -> map.getOrDefault(arguments.get(0), arguments.get(1, "default", Absent.NONE));
             case "keys" -> Values.items(map);
             case "values" -> new ArrayList<>(map.values());
-            case "items" -> Values.items(map.entrySet().stream().map(entry -> Values.items(List.of(entry.getKey(), entry.getValue()))).toList());
+            case "items" ->
+                Values.items(map.entrySet().stream()
+                        .map(entry -> Values.items(List.of(entry.getKey(), entry.getValue())))
+                        .toList());
             default -> throw unknown(name);
         };
     }
@@ -76,7 +81,9 @@ final class Methods {
         if (separator instanceof String mark) {
             return Values.items(List.of(text.split(Pattern.quote(mark), limit)));
         }
-        return Values.items(Stream.of(text.stripLeading().split("\\s+", limit)).filter(word -> !word.isEmpty()).toList());
+        return Values.items(Stream.of(text.stripLeading().split("\\s+", limit))
+                .filter(word -> !word.isEmpty())
+                .toList());
     }
 
     private static String format(String pattern, Arguments arguments) {
@@ -87,13 +94,17 @@ final class Methods {
                     ? field.group().substring(1)
                     : name.isEmpty()
                             ? unnumbered.next()
-                            : name.matches("\\d+") ? arguments.get(Integer.parseInt(name)) : Values.item(arguments.named(), name);
+                            : name.matches("\\d+")
+                                    ? arguments.get(Integer.parseInt(name))
+                                    : Values.item(arguments.named(), name);
             return Matcher.quoteReplacement(Values.text(value));
         });
     }
 
     private static String capitalize(String text) {
-        return text.isEmpty() ? "" : Character.toUpperCase(text.charAt(0)) + text.substring(1).toLowerCase(Locale.ROOT);
+        return text.isEmpty()
+                ? ""
+                : Character.toUpperCase(text.charAt(0)) + text.substring(1).toLowerCase(Locale.ROOT);
     }
 
     /** Unlike Java, Python counts the spaces that do not break. */

@@ -1,8 +1,8 @@
 package dev.segue.text.jinja;
 
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.StringNode;
 
@@ -17,15 +17,19 @@ record Notation(boolean json, String comma, String colon, String indent, boolean
 
     /** From the arguments of transformers' {@code tojson}. */
     static Notation json(Arguments arguments) {
-        String indent = arguments.get(1, "indent", Absent.NONE) instanceof Long width ? " ".repeat(Values.integer(width)) : "";
+        String indent =
+                arguments.get(1, "indent", Absent.NONE) instanceof Long width ? " ".repeat(Values.integer(width)) : "";
         List<?> separators = arguments.get(2, "separators", Absent.NONE) instanceof List<?> given
                 ? given
                 : List.of(indent.isEmpty() ? ", " : ",", ": ");
-        return new Notation(true, (String) separators.get(0), (String) separators.get(1), indent, arguments.flag(3, "sort_keys"));
+        return new Notation(
+                true, (String) separators.get(0), (String) separators.get(1), indent, arguments.flag(3, "sort_keys"));
     }
 
     static String inAscii(String json) {
-        return json.chars().mapToObj(c -> c < 0x80 ? Character.toString(c) : "\\u%04x".formatted(c)).collect(Collectors.joining());
+        return json.chars()
+                .mapToObj(c -> c < 0x80 ? Character.toString(c) : "\\u%04x".formatted(c))
+                .collect(Collectors.joining());
     }
 
     String write(Object value) {
@@ -39,13 +43,15 @@ record Notation(boolean json, String comma, String colon, String indent, boolean
             case Absent _ -> json ? "null" : "None";
             case Boolean flag -> json ? flag.toString() : flag ? "True" : "False";
             case String text -> json ? StringNode.valueOf(text).toString() : repr(text);
-            case List<?> list -> enclose("[", list.stream().map(item -> write(item, inner)).toList(), "]", margin);
+            case List<?> list ->
+                enclose("[", list.stream().map(item -> write(item, inner)).toList(), "]", margin);
             case Map<?, ?> map -> {
                 List<Object> keys = Values.items(map);
                 if (sortKeys) {
                     keys.sort(Operators::compare);
                 }
-                Stream<String> members = keys.stream().map(key -> write(json ? Values.text(key) : key) + colon + write(Values.item(map, key), inner));
+                Stream<String> members = keys.stream()
+                        .map(key -> write(json ? Values.text(key) : key) + colon + write(Values.item(map, key), inner));
                 yield enclose("{", members.toList(), "}", margin);
             }
             default -> value.toString();
@@ -53,11 +59,19 @@ record Notation(boolean json, String comma, String colon, String indent, boolean
     }
 
     private String enclose(String open, List<String> items, String close, String margin) {
-        return items.isEmpty() ? open + close : open + margin + indent + String.join(comma + margin + indent, items) + margin + close;
+        return items.isEmpty()
+                ? open + close
+                : open + margin + indent + String.join(comma + margin + indent, items) + margin + close;
     }
 
     private static String repr(String text) {
         String quote = text.contains("'") && !text.contains("\"") ? "\"" : "'";
-        return quote + text.replace("\\", "\\\\").replace(quote, "\\" + quote).replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t") + quote;
+        return quote
+                + text.replace("\\", "\\\\")
+                        .replace(quote, "\\" + quote)
+                        .replace("\n", "\\n")
+                        .replace("\r", "\\r")
+                        .replace("\t", "\\t")
+                + quote;
     }
 }

@@ -2,6 +2,7 @@ package dev.segue.text.jinja;
 
 import java.util.List;
 import java.util.stream.Stream;
+
 /** Python's arithmetic and comparisons. */
 final class Operators {
     private Operators() {}
@@ -71,7 +72,9 @@ final class Operators {
         return switch (value) {
             case Number number -> number;
             case Boolean flag -> flag ? 1L : 0L;
-            default -> throw new TemplateException("a number, or two strings, are needed where there is " + value.getClass().getSimpleName());
+            default ->
+                throw new TemplateException("a number, or two strings, are needed where there is "
+                        + value.getClass().getSimpleName());
         };
     }
 }

@@ -3,6 +3,7 @@ package dev.segue.text.jinja;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /** The variables of a template, a loop's turn or a macro's call. */
 final class Scope {
     /** Far more turns and calls than any prompt that fits needs; it stops a template that never ends. */

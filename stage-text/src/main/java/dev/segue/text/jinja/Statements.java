@@ -1,12 +1,12 @@
 package dev.segue.text.jinja;
 
+import dev.segue.text.jinja.Statement.Flow;
 import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.segue.text.jinja.Statement.Flow;
+import java.util.function.BiConsumer;
 
 /** Parses text and tags. */
 final class Statements {
@@ -134,15 +134,24 @@ final class Statements {
     private static Map<String, Object> position(List<Object> items, int index) {
         long left = items.size() - (long) index;
         return Map.of(
-                "index", index + 1L,
-                "index0", (long) index,
-                "revindex", left,
-                "revindex0", left - 1,
-                "first", index == 0,
-                "last", left == 1,
-                "length", (long) items.size(),
-                "previtem", index == 0 ? Absent.UNDEFINED : items.get(index - 1),
-                "nextitem", left == 1 ? Absent.UNDEFINED : items.get(index + 1));
+                "index",
+                index + 1L,
+                "index0",
+                (long) index,
+                "revindex",
+                left,
+                "revindex0",
+                left - 1,
+                "first",
+                index == 0,
+                "last",
+                left == 1,
+                "length",
+                (long) items.size(),
+                "previtem",
+                index == 0 ? Absent.UNDEFINED : items.get(index - 1),
+                "nextitem",
+                left == 1 ? Absent.UNDEFINED : items.get(index + 1));
     }
 
     private Statement assignment() {
@@ -187,14 +196,22 @@ final class Statements {
         String name = tokens.name();
         Map<String, Expression> defaults = new LinkedHashMap<>();
         tokens.expect("(");
-        tokens.list(")", () -> defaults.put(tokens.name(), tokens.take("=") ? expressions.conditional() : _ -> Absent.UNDEFINED));
+        tokens.list(
+                ")",
+                () -> defaults.put(
+                        tokens.name(), tokens.take("=") ? expressions.conditional() : _ -> Absent.UNDEFINED));
         Statement body = block("macro");
         return (scope, _) -> {
             scope.set(name, (Arguments.Callee) arguments -> {
                 Scope call = new Scope(scope);
                 int index = 0;
                 for (var parameter : defaults.entrySet()) {
-                    call.set(parameter.getKey(), arguments.get(index++, parameter.getKey(), parameter.getValue().value(call)));
+                    call.set(
+                            parameter.getKey(),
+                            arguments.get(
+                                    index++,
+                                    parameter.getKey(),
+                                    parameter.getValue().value(call)));
                 }
                 return body.capture(call);
             });

@@ -4,6 +4,7 @@ import java.time.LocalDate;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.function.Supplier;
+
 /** A parsed template. Any thread may use it. */
 public final class Template {
     private final Statement body;
@@ -30,7 +31,12 @@ public final class Template {
     private static <T> T guarded(Supplier<T> work) {
         try {
             return work.get();
-        } catch (ClassCastException | IndexOutOfBoundsException | NoSuchElementException | ArithmeticException | IllegalArgumentException | StackOverflowError e) {
+        } catch (ClassCastException
+                | IndexOutOfBoundsException
+                | NoSuchElementException
+                | ArithmeticException
+                | IllegalArgumentException
+                | StackOverflowError e) {
             throw new TemplateException(e.toString());
         }
     }

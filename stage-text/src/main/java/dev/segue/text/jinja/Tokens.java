@@ -1,9 +1,9 @@
 package dev.segue.text.jinja;
 
-import java.util.stream.IntStream;
-import java.util.List;
 import dev.segue.text.jinja.Lexer.Kind;
 import dev.segue.text.jinja.Lexer.Token;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The parsers' place in a template. */
 final class Tokens {
@@ -44,12 +44,15 @@ final class Tokens {
 
     void expect(String... words) {
         if (!take(words)) {
-            throw new TemplateException("'%s' stands where '%s' should".formatted(peek(0).text(), String.join(" ", words)));
+            throw new TemplateException(
+                    "'%s' stands where '%s' should".formatted(peek(0).text(), String.join(" ", words)));
         }
     }
 
     boolean seesName() {
-        return !ended() && peek(0).kind() == Kind.WORD && Character.isJavaIdentifierStart(peek(0).text().charAt(0));
+        return !ended()
+                && peek(0).kind() == Kind.WORD
+                && Character.isJavaIdentifierStart(peek(0).text().charAt(0));
     }
 
     String name() {

@@ -1,13 +1,14 @@
 package dev.segue.text.jinja;
 
-import java.util.function.ToLongBiFunction;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.StringJoiner;
+import java.util.function.ToLongBiFunction;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
 /** Python's view of a value: a String, Long, Double, Boolean, List, Map, callee or {@link Absent}. */
 final class Values {
     /** Far more than any prompt that fits. */
@@ -53,7 +54,8 @@ final class Values {
                 switch (value) {
                     case List<?> list -> list;
                     case Map<?, ?> map -> map.keySet();
-                    case String text -> text.codePoints().mapToObj(Character::toString).toList();
+                    case String text ->
+                        text.codePoints().mapToObj(Character::toString).toList();
                     case Absent absent when absent == Absent.UNDEFINED -> List.of();
                     default -> throw new TemplateException(text(value) + " is not iterable");
                 });
@@ -84,8 +86,9 @@ final class Values {
         long step = bounds.size() > 2 && bounds.get(2) instanceof Long given ? given : 1;
         long first = step > 0 ? 0 : -1;
         long last = first + items.size();
-        ToLongBiFunction<Object, Long> place = (bound, otherwise) ->
-                bound instanceof Long index ? Math.clamp(index < 0 ? index + items.size() : index, first, last) : otherwise;
+        ToLongBiFunction<Object, Long> place = (bound, otherwise) -> bound instanceof Long index
+                ? Math.clamp(index < 0 ? index + items.size() : index, first, last)
+                : otherwise;
         List<Object> picked = range(
                 place.applyAsLong(bounds.get(0), step > 0 ? first : last),
                 place.applyAsLong(bounds.get(1), step > 0 ? last : first),

@@ -3,4 +3,3 @@
  * precedence and scoping, and so write wrong prompts without an error. A template here can reach nothing but its variables.
  */
 package dev.segue.text.jinja;
-

@@ -1,14 +1,15 @@
 package dev.segue.text.prompt;
 
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.time.LocalDate;
-import java.util.Map;
-import java.util.Optional;
 import dev.segue.proto.SegueException;
 import dev.segue.text.jinja.Template;
 import dev.segue.text.jinja.TemplateException;
+import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** A chat template's source, as far as it can be run. */
 final class Jinja {
     private static final Logger log = LoggerFactory.getLogger(Jinja.class);
@@ -22,11 +23,13 @@ final class Jinja {
     /** Fails with an invalid request if the template refuses the variables or cannot be run on them. */
     String render(Map<String, ?> variables) {
         try {
-            return template.orElseThrow(() -> SegueException.invalid("messages", "The model's chat template is not Jinja."))
+            return template.orElseThrow(
+                            () -> SegueException.invalid("messages", "The model's chat template is not Jinja."))
                     .render(variables, LocalDate.now(ZoneId.systemDefault()));
         } catch (TemplateException e) {
             String verb = e.isRefusal() ? "refuses" : "fails on";
-            throw SegueException.invalid("messages", "The model's chat template " + verb + " this conversation: " + e.getMessage());
+            throw SegueException.invalid(
+                    "messages", "The model's chat template " + verb + " this conversation: " + e.getMessage());
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.segue.text.batch;
 
-import dev.segue.text.TestEngine;
 import static dev.segue.text.batch.ScriptedClient.prompt;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.segue.text.TestEngine;
 import dev.segue.text.TestModels;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,20 +1,19 @@
 package dev.segue.text.batch;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.segue.text.TestEngine;
+import dev.segue.text.TestModels;
+import dev.segue.text.prompt.Prompt;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.segue.text.prompt.Prompt;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import dev.segue.text.TestEngine;
-import dev.segue.text.TestModels;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Whatever a pool keeps, shares and parks, each prompt gets the logits that it would get alone. */

@@ -1,8 +1,8 @@
 package dev.segue.text.batch;
 
 import static dev.segue.text.batch.Scheduler.Kind.DECODE;
-import static dev.segue.text.batch.Scheduler.Kind.ROWS;
 import static dev.segue.text.batch.Scheduler.Kind.PROMPT;
+import static dev.segue.text.batch.Scheduler.Kind.ROWS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.segue.text.batch.Scheduler.Demand;
@@ -102,8 +102,9 @@ class SchedulerTest {
     }
 
     private static String step(int maxCells, Moment moment, List<Demand<String>> demands) {
-        return new Scheduler(maxCells, 16).choose(demands, moment).stream()
-                .map(share -> share.sequence() + share.cells())
-                .collect(Collectors.joining(" "));
+        return new Scheduler(maxCells, 16)
+                .choose(demands, moment).stream()
+                        .map(share -> share.sequence() + share.cells())
+                        .collect(Collectors.joining(" "));
     }
 }

@@ -3,11 +3,9 @@ package dev.segue.text.batch;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.segue.llama.Logits;
-import dev.segue.text.prompt.Cell;
 import dev.segue.text.prompt.Prompt;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
@@ -35,7 +33,8 @@ final class ScriptedClient implements Client, AutoCloseable {
     }
 
     static Prompt prompt(int seed, int size) {
-        return Prompt.EMPTY.followedBy(new SplittableRandom(seed).ints(size, 300, 3000).boxed().toList());
+        return Prompt.EMPTY.followedBy(
+                new SplittableRandom(seed).ints(size, 300, 3000).boxed().toList());
     }
 
     ScriptedClient allow(int tokens) {

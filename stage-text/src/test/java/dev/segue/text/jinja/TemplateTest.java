@@ -1,26 +1,26 @@
 package dev.segue.text.jinja;
 
-import org.junit.jupiter.api.DynamicTest;
-import java.nio.file.Files;
-import java.io.IOException;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.TestFactory;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class TemplateTest {
     private static final LocalDate TODAY = LocalDate.of(2025, 3, 9);
@@ -47,23 +47,23 @@ class TemplateTest {
             {% generation %}a{% endgeneration %} => a
             """)
     void pythonsIdiomsWork(String template, String expected) {
-        assertThat(render(template))
-                .isEqualTo(expected);
+        assertThat(render(template)).isEqualTo(expected);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "{% if items %}",
-        "{{ 'a }}",
-        "{% endfor %}",
-        "{% include '/etc/hostname' %}",
-        "{{ items.getClass() }}",
-        "{{ missing.role }}",
-        "{{ 'a' + 1 }}",
-        "{{ 'a' * 1000000000 }}",
-        "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}",
-        "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}"
-    })
+    @ValueSource(
+            strings = {
+                "{% if items %}",
+                "{{ 'a }}",
+                "{% endfor %}",
+                "{% include '/etc/hostname' %}",
+                "{{ items.getClass() }}",
+                "{{ missing.role }}",
+                "{{ 'a' + 1 }}",
+                "{{ 'a' * 1000000000 }}",
+                "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}",
+                "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}"
+            })
     void aFaultyTemplateEndsWithAnError(String template) {
         assertThatExceptionOfType(TemplateException.class).isThrownBy(() -> render(template));
     }
@@ -74,17 +74,24 @@ class TemplateTest {
     Stream<DynamicTest> publishedTemplatesGiveWhatJinja2Gives() throws IOException {
         assumeTrue(System.getenv("SEGUE_LLAMA_SOURCE") != null, "SEGUE_LLAMA_SOURCE is not set");
         Path folder = Path.of(System.getenv("SEGUE_LLAMA_SOURCE"), "models", "templates");
-        Process python = new ProcessBuilder("python", System.getProperty("segue.root") + "/scripts/reference/templates.py", folder.toString())
+        Process python = new ProcessBuilder(
+                        "python",
+                        System.getProperty("segue.root") + "/scripts/reference/templates.py",
+                        folder.toString())
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         JsonNode cases = JsonMapper.shared().readTree(python.getInputStream());
 
         assertThat(cases).hasSizeGreaterThan(150);
-        return cases.valueStream().map(each -> dynamicTest(each.get("file") + " " + each.get("name"), () -> {
-            Template template = new Template(Files.readString(folder.resolve(each.get("file").asString())));
-            Map<String, Object> variables = JsonMapper.shared().convertValue(each.get("variables"), new TypeReference<>() {});
-            assertThat(template.render(variables, TODAY)).isEqualTo(each.get("prompt").asString());
-        }));
+        return cases.valueStream()
+                .map(each -> dynamicTest(each.get("file") + " " + each.get("name"), () -> {
+                    Template template = new Template(
+                            Files.readString(folder.resolve(each.get("file").asString())));
+                    Map<String, Object> variables =
+                            JsonMapper.shared().convertValue(each.get("variables"), new TypeReference<>() {});
+                    assertThat(template.render(variables, TODAY))
+                            .isEqualTo(each.get("prompt").asString());
+                }));
     }
 
     private static String render(String template) {

@@ -1,6 +1,5 @@
 package dev.segue.text.prompt;
 
-import dev.segue.v1.RowPositions;
 import static dev.segue.text.Requests.IMAGE;
 import static dev.segue.text.Requests.RECORDING;
 import static dev.segue.text.Requests.ask;
@@ -21,6 +20,7 @@ import dev.segue.text.TestModels;
 import dev.segue.v1.Fill;
 import dev.segue.v1.Message;
 import dev.segue.v1.Role;
+import dev.segue.v1.RowPositions;
 import dev.segue.v1.ThinkStart;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -66,7 +66,8 @@ class PrompterTest {
                 }
             }
         }
-        Draft draft = prompter(TestModels.model(reference.get("model").asString()), "", 2048).draft(start.build());
+        Draft draft = prompter(TestModels.model(reference.get("model").asString()), "", 2048)
+                .draft(start.build());
         List<Integer> expected =
                 reference.get("ids").valueStream().map(JsonNode::asInt).toList();
         for (Fill fill : fills) {
@@ -145,7 +146,7 @@ class PrompterTest {
 
         assertThatThrownBy(() -> draft.fill(transcript(0, "x"))).hasMessageContaining("takes views");
         assertThatThrownBy(() -> draft.fill(transcript(2, "x"))).hasMessageContaining("Place 2 is not one");
-        
+
         assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1).setIndex(1)))).hasMessageContaining("view 0 next");
         assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1).setTokens(2)))).hasMessageContaining("960 floats");
         assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1).setEmbeddings(ByteString.copyFrom(notANumber)))))
@@ -155,7 +156,8 @@ class PrompterTest {
 
     @Test
     void aModelRefusesAnothersViews() {
-        Draft draft = prompter(TestModels.model(TestModels.TEXT), "", 100).draft(chat(user(IMAGE)).build());
+        Draft draft = prompter(TestModels.model(TestModels.TEXT), "", 100)
+                .draft(chat(user(IMAGE)).build());
 
         assertThatThrownBy(() -> draft.fill(fill(0, view("a", 1)))).hasMessageContaining("must run the same model");
     }

@@ -13,8 +13,6 @@ import dev.segue.text.TestModels;
 import dev.segue.v1.Role;
 import dev.segue.v1.ThinkStart;
 import dev.segue.v1.Tool;
-import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -96,7 +94,9 @@ class TemplatesTest {
     }
 
     private Prompt whole(String template, ThinkStart.Builder start) {
-        return new Prompter(model, template, ViewRules.of(model, 0), "", 500).draft(start.build()).whole();
+        return new Prompter(model, template, ViewRules.of(model, 0), "", 500)
+                .draft(start.build())
+                .whole();
     }
 
     private String spelled(String template, ThinkStart.Builder start) {

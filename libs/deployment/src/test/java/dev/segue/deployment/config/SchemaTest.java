@@ -130,7 +130,7 @@ class SchemaTest {
     @Test
     void everyPipelineInTheExamplesAndTheManualIsValid() throws IOException {
         List<String> files = new ArrayList<>(List.of(Files.readString(ROOT.resolve("examples/deploy.yaml"))));
-        for (String page : List.of("docs/configuration.md", "docs/engines.md")) {
+        for (String page : List.of("docs/configuration.md", "docs/engines.md", "docs/larger-models.md")) {
             Pattern.compile("(?s)```yaml\n(.*?)```")
                     .matcher(Files.readString(ROOT.resolve(page)))
                     .results()
