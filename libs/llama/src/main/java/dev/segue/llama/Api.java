@@ -1,6 +1,5 @@
 package dev.segue.llama;
 
-import static dev.segue.llama.CFunction.of;
 import static dev.segue.llama.CFunction.ofVoid;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
@@ -22,39 +21,41 @@ public final class Api {
     static final CFunction LOG_SET = ofVoid("llama_log_set", ADDRESS, ADDRESS);
 
     static final CFunction MODEL_FREE = ofVoid("llama_model_free", ADDRESS);
-    static final CFunction MODEL_GET_VOCAB = of(ADDRESS, "llama_model_get_vocab", ADDRESS);
-    static final CFunction MODEL_N_CTX_TRAIN = of(JAVA_INT, "llama_model_n_ctx_train", ADDRESS);
-    static final CFunction MODEL_ROPE_TYPE = of(JAVA_INT, "llama_model_rope_type", ADDRESS);
-    static final CFunction MODEL_HAS_ENCODER = of(JAVA_BOOLEAN, "llama_model_has_encoder", ADDRESS);
-    public static final CFunction MODEL_IS_RECURRENT = of(JAVA_BOOLEAN, "llama_model_is_recurrent", ADDRESS);
+    static final CFunction MODEL_GET_VOCAB = CFunction.of(ADDRESS, "llama_model_get_vocab", ADDRESS);
+    static final CFunction MODEL_N_CTX_TRAIN = CFunction.of(JAVA_INT, "llama_model_n_ctx_train", ADDRESS);
+    static final CFunction MODEL_ROPE_TYPE = CFunction.of(JAVA_INT, "llama_model_rope_type", ADDRESS);
+    static final CFunction MODEL_HAS_ENCODER = CFunction.of(JAVA_BOOLEAN, "llama_model_has_encoder", ADDRESS);
+    public static final CFunction MODEL_IS_RECURRENT = CFunction.of(JAVA_BOOLEAN, "llama_model_is_recurrent", ADDRESS);
     static final CFunction MODEL_META_VAL_STR =
-            of(JAVA_INT, "llama_model_meta_val_str", ADDRESS, ADDRESS, ADDRESS, JAVA_LONG);
-    static final CFunction CHAT_APPLY_TEMPLATE =
-            of(JAVA_INT, "llama_chat_apply_template", ADDRESS, ADDRESS, JAVA_LONG, JAVA_BOOLEAN, ADDRESS, JAVA_INT);
+            CFunction.of(JAVA_INT, "llama_model_meta_val_str", ADDRESS, ADDRESS, ADDRESS, JAVA_LONG);
+    static final CFunction CHAT_APPLY_TEMPLATE = CFunction.of(
+            JAVA_INT, "llama_chat_apply_template", ADDRESS, ADDRESS, JAVA_LONG, JAVA_BOOLEAN, ADDRESS, JAVA_INT);
 
-    static final CFunction VOCAB_TYPE = of(JAVA_INT, "llama_vocab_type", ADDRESS);
-    static final CFunction VOCAB_N_TOKENS = of(JAVA_INT, "llama_vocab_n_tokens", ADDRESS);
-    static final CFunction VOCAB_BOS = of(JAVA_INT, "llama_vocab_bos", ADDRESS);
-    static final CFunction VOCAB_EOS = of(JAVA_INT, "llama_vocab_eos", ADDRESS);
-    static final CFunction VOCAB_GET_ADD_BOS = of(JAVA_BOOLEAN, "llama_vocab_get_add_bos", ADDRESS);
-    static final CFunction VOCAB_GET_ATTR = of(JAVA_INT, "llama_vocab_get_attr", ADDRESS, JAVA_INT);
-    static final CFunction VOCAB_IS_EOG = of(JAVA_BOOLEAN, "llama_vocab_is_eog", ADDRESS, JAVA_INT);
-    static final CFunction TOKENIZE =
-            of(JAVA_INT, "llama_tokenize", ADDRESS, ADDRESS, JAVA_INT, ADDRESS, JAVA_INT, JAVA_BOOLEAN, JAVA_BOOLEAN);
-    static final CFunction TOKEN_TO_PIECE =
-            of(JAVA_INT, "llama_token_to_piece", ADDRESS, JAVA_INT, ADDRESS, JAVA_INT, JAVA_INT, JAVA_BOOLEAN);
+    static final CFunction VOCAB_TYPE = CFunction.of(JAVA_INT, "llama_vocab_type", ADDRESS);
+    static final CFunction VOCAB_N_TOKENS = CFunction.of(JAVA_INT, "llama_vocab_n_tokens", ADDRESS);
+    static final CFunction VOCAB_BOS = CFunction.of(JAVA_INT, "llama_vocab_bos", ADDRESS);
+    static final CFunction VOCAB_EOS = CFunction.of(JAVA_INT, "llama_vocab_eos", ADDRESS);
+    static final CFunction VOCAB_GET_ADD_BOS = CFunction.of(JAVA_BOOLEAN, "llama_vocab_get_add_bos", ADDRESS);
+    static final CFunction VOCAB_GET_ATTR = CFunction.of(JAVA_INT, "llama_vocab_get_attr", ADDRESS, JAVA_INT);
+    static final CFunction VOCAB_IS_EOG = CFunction.of(JAVA_BOOLEAN, "llama_vocab_is_eog", ADDRESS, JAVA_INT);
+    static final CFunction TOKENIZE = CFunction.of(
+            JAVA_INT, "llama_tokenize", ADDRESS, ADDRESS, JAVA_INT, ADDRESS, JAVA_INT, JAVA_BOOLEAN, JAVA_BOOLEAN);
+    static final CFunction TOKEN_TO_PIECE = CFunction.of(
+            JAVA_INT, "llama_token_to_piece", ADDRESS, JAVA_INT, ADDRESS, JAVA_INT, JAVA_INT, JAVA_BOOLEAN);
 
     public static final CFunction FREE = ofVoid("llama_free", ADDRESS);
     public static final CFunction SET_N_THREADS = ofVoid("llama_set_n_threads", ADDRESS, JAVA_INT, JAVA_INT);
-    static final CFunction GET_LOGITS_ITH = of(ADDRESS, "llama_get_logits_ith", ADDRESS, JAVA_INT);
+    static final CFunction GET_LOGITS_ITH = CFunction.of(ADDRESS, "llama_get_logits_ith", ADDRESS, JAVA_INT);
 
-    public static final CFunction STATE_SEQ_GET_SIZE = of(JAVA_LONG, "llama_state_seq_get_size", ADDRESS, JAVA_INT);
+    public static final CFunction STATE_SEQ_GET_SIZE =
+            CFunction.of(JAVA_LONG, "llama_state_seq_get_size", ADDRESS, JAVA_INT);
     public static final CFunction STATE_SEQ_GET_DATA =
-            of(JAVA_LONG, "llama_state_seq_get_data", ADDRESS, ADDRESS, JAVA_LONG, JAVA_INT);
+            CFunction.of(JAVA_LONG, "llama_state_seq_get_data", ADDRESS, ADDRESS, JAVA_LONG, JAVA_INT);
     public static final CFunction STATE_SEQ_SET_DATA =
-            of(JAVA_LONG, "llama_state_seq_set_data", ADDRESS, ADDRESS, JAVA_LONG, JAVA_INT);
+            CFunction.of(JAVA_LONG, "llama_state_seq_set_data", ADDRESS, ADDRESS, JAVA_LONG, JAVA_INT);
 
-    static final CFunction SAMPLER_INIT_GRAMMAR = of(ADDRESS, "llama_sampler_init_grammar", ADDRESS, ADDRESS, ADDRESS);
+    static final CFunction SAMPLER_INIT_GRAMMAR =
+            CFunction.of(ADDRESS, "llama_sampler_init_grammar", ADDRESS, ADDRESS, ADDRESS);
     static final CFunction SAMPLER_APPLY = ofVoid("llama_sampler_apply", ADDRESS, ADDRESS);
     static final CFunction SAMPLER_ACCEPT = ofVoid("llama_sampler_accept", ADDRESS, JAVA_INT);
     static final CFunction SAMPLER_FREE = ofVoid("llama_sampler_free", ADDRESS);

@@ -75,7 +75,7 @@ record Scheduler(int maxCells, int cheapCells) {
                 }
             }
         }
-        return step;
+        return List.copyOf(step);
     }
 
     /** Earliest deadline first; but those that are late already take turns, or a long prompt would block short ones. */

@@ -89,8 +89,8 @@ final class WarmUp implements Client {
         List<WarmUp> clients = new ArrayList<>();
         List<Sequence> sequences = new ArrayList<>();
         try {
-            for (Prompt prompt : prompts) {
-                clients.add(new WarmUp(thinker, tokensByIndex.applyAsInt(clients.size())));
+            for (int index = 0; index < prompts.size(); index++) {
+                clients.add(new WarmUp(thinker, tokensByIndex.applyAsInt(index)));
                 sequences.add(thinker.engine().open(clients.getLast()));
             }
             for (int index = 0; index < prompts.size(); index++) {

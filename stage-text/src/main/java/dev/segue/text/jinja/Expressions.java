@@ -87,7 +87,10 @@ final class Expressions {
             return filtered(signed());
         }
         Expression result = arithmetic(level + 1);
-        while (operator(OPERATORS.get(level)).orElse(null) instanceof String operator) {
+        for (Optional<String> next = operator(OPERATORS.get(level));
+                next.isPresent();
+                next = operator(OPERATORS.get(level))) {
+            String operator = next.get();
             Expression left = result;
             Expression right = arithmetic(level + 1);
             result = scope -> Operators.apply(operator, left.value(scope), right.value(scope));

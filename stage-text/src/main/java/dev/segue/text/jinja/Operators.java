@@ -44,7 +44,7 @@ final class Operators {
 
     static boolean holds(String operator, Object left, Object right) {
         return switch (operator) {
-            case "==" -> isNumeric(left) && isNumeric(right) ? compare(left, right) == 0 : left.equals(right);
+            case "==" -> (isNumeric(left) && isNumeric(right)) ? compare(left, right) == 0 : left.equals(right);
             case "!=" -> !holds("==", left, right);
             case "<" -> compare(left, right) < 0;
             case "<=" -> compare(left, right) <= 0;

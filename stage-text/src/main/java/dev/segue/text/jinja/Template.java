@@ -9,12 +9,14 @@ import java.util.function.Supplier;
 public final class Template {
     private final Statement body;
 
-    /** @throws TemplateException if the source is not Jinja */
+    /** Fails with a {@link TemplateException} if the source is not Jinja. */
     public Template(String source) {
         body = guarded(() -> new Statements(new Tokens(Lexer.tokens(source))).template());
     }
 
     /**
+     * Writes the template out.
+     *
      * @param variables maps, lists, strings, numbers, booleans and nulls, which it does not change
      * @param today what {@code strftime_now} writes
      */

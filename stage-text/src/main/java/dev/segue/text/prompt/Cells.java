@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.OptionalInt;
-import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** Collects markup and views into a prompt. Past the limit it only counts, so that the refusal has the number. */
@@ -83,7 +83,7 @@ final class Cells {
      * opening of the reply, which templates write differently once it is history.
      */
     private List<Integer> forks(boolean lastMayGrow) {
-        SortedSet<Integer> forks = new TreeSet<>();
+        NavigableSet<Integer> forks = new TreeSet<>();
         messageEnds.stream().limit(1).forEach(forks::add);
         messageEnds.reversed().stream().limit(lastMayGrow ? 2 : 1).forEach(forks::add);
         if (lastMayGrow && mediaEnd > 0) {

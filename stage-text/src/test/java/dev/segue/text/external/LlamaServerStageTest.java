@@ -13,10 +13,7 @@ import dev.segue.deployment.backend.LlamaServerBackend;
 import dev.segue.deployment.backend.PinnedFile;
 import dev.segue.harness.StageHarness;
 import dev.segue.kit.StageContext;
-import dev.segue.models.ModelSource;
-import dev.segue.models.ModelStore;
-import dev.segue.models.Progress;
-import dev.segue.text.gguf.GgufFile;
+import dev.segue.text.TestModels;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.Failure;
 import dev.segue.v1.FailureCode;
@@ -59,11 +56,7 @@ class LlamaServerStageTest {
     static void start() {
         assumeTrue(Executables.find("llama-server").isPresent(), "llama-server is not on PATH");
         program = Executables.find("llama-server").orElseThrow();
-        model = GgufFile.of(
-                        ModelStore.fromEnvironment(),
-                        ModelSource.parse("HuggingFaceTB/SmolLM2-135M-Instruct"),
-                        Progress.NONE)
-                .path();
+        model = TestModels.file(TestModels.TEXT);
         LlamaServerBackend backend = backend(null, "cpu", folder.resolve("server.log"));
         StageContext context = context(backend);
         server = LlamaServer.start(backend, context, () -> {});

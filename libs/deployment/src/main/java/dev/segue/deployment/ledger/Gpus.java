@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** This host's NVIDIA GPUs, as {@code nvidia-smi} reports them. Asking it takes no memory on any of them. */
 public final class Gpus {
-    /** @param computeCapability such as {@code 9.0} */
+    /** One device. Its compute capability is such as {@code 9.0}. */
     public record Gpu(String name, String computeCapability, long totalBytes, long freeBytes) {}
 
     /** For a stage's environment: CUDA then counts devices as {@code nvidia-smi} does, and not fastest first. */

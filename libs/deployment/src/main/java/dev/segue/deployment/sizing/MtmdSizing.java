@@ -33,8 +33,8 @@ final class MtmdSizing {
         long pixels = (long) MtmdBackend.MAX_SIDE * MtmdBackend.MAX_SIDE;
         boolean hears = projector.number("audio.embedding_length", 0) > 0;
         // Samples are gathered and then joined; the library has a padded copy, and the spectrum.
-        long soundBytes = hears ? 2 * limits.maxInputAudioS() * AUDIO_RATE_HZ * Float.BYTES : 0;
-        long heldBytes = backend.cacheBytes() + 2 * limits.slots() * viewBytes + soundBytes;
+        long soundBytes = hears ? 2L * limits.maxInputAudioS() * AUDIO_RATE_HZ * Float.BYTES : 0;
+        long heldBytes = backend.cacheBytes() + 2L * limits.slots() * viewBytes + soundBytes;
         Footprint host = PixelsSizing.decoding(limits, backend.maxPixels(), 2 * pixels, heldBytes)
                 .plus(
                         "prepared input",

@@ -166,7 +166,7 @@ class PlannerTest {
 
         Files.writeString(folder.resolve("other.gguf"), "<html>Not found</html>");
         assertRefused(yaml, "does not start with GGUF");
-        Files.write(folder.resolve("other.gguf"), Arrays.copyOf(gguf(), 100));
+        Files.write(folder.resolve("other.gguf"), Arrays.copyOf(GgufHeaders.small(), 100));
         assertRefused(yaml, "ends within its header");
     }
 

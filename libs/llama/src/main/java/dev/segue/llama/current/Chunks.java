@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 /** A picture or a recording as libmtmd has cut it: chunks to encode, and the model's tokens around them. */
 public final class Chunks implements AutoCloseable {
     /**
+     * One piece of a picture or a recording.
+     *
      * @param before the tokens that precede it, such as a tile's marker
      * @param span how far it moves the position
      * @param positions for a multi-axis model, each row's on four axes if the chunk begins at 0; or else empty

@@ -1,6 +1,5 @@
 package dev.segue.text.engine.bundled;
 
-import static dev.segue.llama.CFunction.of;
 import static dev.segue.llama.CFunction.ofVoid;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
@@ -34,18 +33,20 @@ final class BundledApi {
             .with(JAVA_INT, "n_tokens")
             .with(ADDRESS, "token", "embd", "pos", "n_seq_id", "seq_id", "logits");
 
-    static final CFunction MODEL_DEFAULT_PARAMS = of(MODEL_PARAMS.layout(), "llama_model_default_params");
+    static final CFunction MODEL_DEFAULT_PARAMS = CFunction.of(MODEL_PARAMS.layout(), "llama_model_default_params");
     static final CFunction MODEL_LOAD_FROM_FILE =
-            of(ADDRESS, "llama_model_load_from_file", ADDRESS, MODEL_PARAMS.layout());
-    static final CFunction MODEL_N_EMBD = of(JAVA_INT, "llama_model_n_embd", ADDRESS);
+            CFunction.of(ADDRESS, "llama_model_load_from_file", ADDRESS, MODEL_PARAMS.layout());
+    static final CFunction MODEL_N_EMBD = CFunction.of(JAVA_INT, "llama_model_n_embd", ADDRESS);
 
-    static final CFunction CONTEXT_DEFAULT_PARAMS = of(CONTEXT_PARAMS.layout(), "llama_context_default_params");
-    static final CFunction INIT_FROM_MODEL = of(ADDRESS, "llama_init_from_model", ADDRESS, CONTEXT_PARAMS.layout());
-    static final CFunction DECODE = of(JAVA_INT, "llama_decode", ADDRESS, BATCH.layout());
+    static final CFunction CONTEXT_DEFAULT_PARAMS =
+            CFunction.of(CONTEXT_PARAMS.layout(), "llama_context_default_params");
+    static final CFunction INIT_FROM_MODEL =
+            CFunction.of(ADDRESS, "llama_init_from_model", ADDRESS, CONTEXT_PARAMS.layout());
+    static final CFunction DECODE = CFunction.of(JAVA_INT, "llama_decode", ADDRESS, BATCH.layout());
 
-    static final CFunction KV_SELF_USED_CELLS = of(JAVA_INT, "llama_kv_self_used_cells", ADDRESS);
+    static final CFunction KV_SELF_USED_CELLS = CFunction.of(JAVA_INT, "llama_kv_self_used_cells", ADDRESS);
     static final CFunction KV_SELF_SEQ_RM =
-            of(JAVA_BOOLEAN, "llama_kv_self_seq_rm", ADDRESS, JAVA_INT, JAVA_INT, JAVA_INT);
+            CFunction.of(JAVA_BOOLEAN, "llama_kv_self_seq_rm", ADDRESS, JAVA_INT, JAVA_INT, JAVA_INT);
     static final CFunction KV_SELF_SEQ_CP =
             ofVoid("llama_kv_self_seq_cp", ADDRESS, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_INT);
     static final CFunction KV_SELF_DEFRAG = ofVoid("llama_kv_self_defrag", ADDRESS);
