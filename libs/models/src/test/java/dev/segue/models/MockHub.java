@@ -114,6 +114,10 @@ final class MockHub implements AutoCloseable {
                 .filter(path -> path.startsWith(folder))
                 .sorted()
                 .toList();
+        if (paths.isEmpty()) {
+            exchange.sendResponseHeaders(404, -1);
+            return;
+        }
         boolean first = exchange.getRequestURI().getQuery() == null;
         ArrayNode page = Json.MAPPER.createArrayNode();
         for (String path : first ? paths.subList(0, 1) : paths.subList(1, paths.size())) {

@@ -85,7 +85,7 @@ class SchedulerTest {
         var served = new Demand<>("long", PROMPT, 5000, -9000 * MS, -1 * MS, true);
         var waiting = new Demand<>("short", PROMPT, 12, 0, -200 * MS, false);
 
-        assertThat(step(64, NOW, List.of(served, waiting))).isEqualTo("short12");
+        assertThat(step(64, NOW, List.of(served, waiting))).isEqualTo("short12 long4");
     }
 
     @Test

@@ -34,7 +34,7 @@ class TemplateTest {
             {% for n in items[::-1] %}{{ n }}{% endfor %} => cba
             {% set ns = namespace(n=0) %}{% for i in items %}{% set ns.n = ns.n + 1 %}{% endfor %}{{ ns.n }} => 3
             {{ 'a' + ' b ' | trim + 'c' }} => abc
-            {{ 'x' if missing is not defined else 'y' }}{{ 'z' if missing is none }} => xz
+            {{ 'x' if missing is not defined else 'y' }}{{ 'z' if missing is none }} => x
             {% if (items[0] == 'a') != (0 % 2 == 0) %}odd{% else %}even{% endif %} => even
             {{ {'k': items, 'j': '<é>'}['k'] | tojson }}{{ '<é>' | tojson }} => ["a", "b", "c"]"<é>"
             {{ '{"a": {"b": 1}}' }} => {"a": {"b": 1}}

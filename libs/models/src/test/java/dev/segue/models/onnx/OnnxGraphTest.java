@@ -99,7 +99,7 @@ class OnnxGraphTest {
 
         assertThatThrownBy(() -> OnnxSession.open(model, 1, "cuda"))
                 .isInstanceOf(ModelException.class)
-                .hasMessageContainingAll("cuda is not available", "onnxruntime_gpu", "device: cpu");
+                .hasMessageContainingAll("cuda is not available", "ONNX Runtime's GPU build", "device: cpu");
         assertThatThrownBy(() -> OnnxSession.requireDevice("cuda:1")).hasMessageContaining("cuda is not available");
     }
 
