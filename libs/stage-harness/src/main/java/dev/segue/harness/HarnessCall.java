@@ -13,15 +13,20 @@ import io.grpc.Channel;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
 import io.grpc.stub.ClientCalls;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The gateway's side of one stage call. A refusal or failure is thrown as a {@link SegueException} by the reads. */
 public final class HarnessCall<I, O> implements AutoCloseable {
     private final StageMethod<I, O> method;
     private final BlockingClientCall<I, O> call;
+    private final Queue<O> readEarly = new ArrayDeque<>();
     private @Nullable CallEnd end;
 
     HarnessCall(Channel channel, StageMethod<I, O> method, CallOpen open) {
@@ -32,7 +37,10 @@ public final class HarnessCall<I, O> implements AutoCloseable {
 
     public HarnessCall<I, O> send(I message) {
         try {
-            call.write(message);
+            // A write learns that the call has ended only once all that came before the end has been read.
+            while (!tryWrite(message)) {
+                tryRead().ifPresent(readEarly::add);
+            }
         } catch (StatusException e) {
             // The stage has closed the call already; the next read says why.
         } catch (InterruptedException e) {
@@ -53,7 +61,7 @@ public final class HarnessCall<I, O> implements AutoCloseable {
     public Optional<O> next() {
         try {
             while (end == null) {
-                O message = call.read();
+                O message = readEarly.isEmpty() ? call.read() : readEarly.remove();
                 if (message == null) {
                     throw new IllegalStateException("The stage closed the call without a CallEnd.");
                 }
@@ -100,6 +108,23 @@ public final class HarnessCall<I, O> implements AutoCloseable {
     @Override
     public void close() {
         call.cancel("closed by the test", null);
+    }
+
+    private Optional<O> tryRead() throws InterruptedException, StatusException {
+        try {
+            return Optional.ofNullable(call.read(1, TimeUnit.MILLISECONDS));
+        } catch (TimeoutException _) {
+            return Optional.empty();
+        }
+    }
+
+    private boolean tryWrite(I message) throws InterruptedException, StatusException {
+        try {
+            call.write(message, 20, TimeUnit.MILLISECONDS);
+            return true;
+        } catch (TimeoutException _) {
+            return false;
+        }
     }
 
     private HarnessCall<I, O> control(CallControl.Builder control) {

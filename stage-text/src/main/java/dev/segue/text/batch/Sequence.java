@@ -127,7 +127,12 @@ public final class Sequence implements AutoCloseable {
 
     /** Returns whether it found some of what it needs computed already. */
     boolean reuse(Pool pool) {
-        return pool.reuse(seat(pool), reusable());
+        boolean found = pool.reuse(seat(pool), reusable());
+        if (found && !pool.traits().rewinds()) {
+            // A snapshot takes the place of whatever was computed ahead of it.
+            computedCells = 0;
+        }
+        return found;
     }
 
     /** Its next {@code count} cells. */

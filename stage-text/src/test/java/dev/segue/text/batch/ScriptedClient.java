@@ -78,7 +78,7 @@ final class ScriptedClient implements Client, AutoCloseable {
         logits.add(next.values().toArray(JAVA_FLOAT));
         written.release();
         if (logits.size() < length) {
-            return OptionalInt.of(500 + logits.size());
+            return OptionalInt.of(100 + logits.size());
         }
         done.complete(true);
         return OptionalInt.empty();
