@@ -20,13 +20,13 @@ final class Crowd {
     private static final long DUE_STEP_NANOS = Duration.ofMillis(250).toNanos();
 
     private final NanoClock clock;
-    private final int unpaced;
+    private final Pacer.Room room;
     private final List<Member> members = new ArrayList<>();
     private int urgent;
 
-    Crowd(NanoClock clock, int unpaced) {
+    Crowd(NanoClock clock, Pacer.Room room) {
         this.clock = clock;
-        this.unpaced = unpaced;
+        this.room = room;
     }
 
     /** Tells {@code receiver} its allowance now and on every change, under this crowd's lock. */
@@ -48,6 +48,10 @@ final class Crowd {
     /** Decides every allowance afresh. */
     synchronized void repace() {
         long nowNanos = clock.nanos();
+        // A reply that is held back keeps its slot, which is then what a newcomer waits for. A replica that batches
+        // well
+        // loses little by running them all, so it keeps some slots free.
+        boolean needsSlots = members.size() > room.slots() - room.unpaced() / 2;
         urgent = 0;
         for (Member member : members) {
             member.need = member.playhead.need(member.maker, nowNanos);
@@ -56,7 +60,7 @@ final class Crowd {
         members.sort(Comparator.comparingLong(member -> member.need.dueNanos() - nowNanos));
         for (int rank = 0; rank < members.size(); rank++) {
             // One place is left for the listener who is waiting.
-            members.get(rank).costsLittle = rank < unpaced - 1;
+            members.get(rank).goesOn = needsSlots || rank < room.unpaced() - 1;
             members.get(rank).allow(nowNanos);
         }
     }
@@ -67,7 +71,7 @@ final class Crowd {
         private final Maker maker;
         private final Consumer<Allowance> receiver;
         private Playhead.Need need = new Playhead.Need(0, false, false);
-        private boolean costsLittle;
+        private boolean goesOn;
         private boolean gone;
         private @Nullable Allowance told;
 
@@ -93,7 +97,7 @@ final class Crowd {
 
         private void allow(long nowNanos) {
             boolean yields =
-                    !costsLittle && urgent > (need.urgent() ? 1 : 0) && need.dueNanos() - nowNanos > LONG_LEAD_NANOS;
+                    !goesOn && urgent > (need.urgent() ? 1 : 0) && need.dueNanos() - nowNanos > LONG_LEAD_NANOS;
             Allowance allowance = new Allowance(need.readerBehind() || yields, need.dueNanos());
             if (told == null
                     || told.withheld() != allowance.withheld()

@@ -15,6 +15,14 @@ public final class Pacer {
         void close();
     }
 
+    /**
+     * How many replies a replica serves.
+     *
+     * @param slots at once
+     * @param unpaced at little cost to each other
+     */
+    public record Room(int slots, int unpaced) {}
+
     private final NanoClock clock;
     private final Map<String, Crowd> byReplica = new ConcurrentHashMap<>();
 
@@ -26,12 +34,12 @@ public final class Pacer {
      * Tells {@code receiver} its allowance now and on every change. It must not wait.
      *
      * @param replica its address
-     * @param unpaced how many replies that replica serves at little cost to each other
+     *
      */
-    public Seat follow(Playhead playhead, Maker maker, String replica, int unpaced, Consumer<Allowance> receiver) {
+    public Seat follow(Playhead playhead, Maker maker, String replica, Room room, Consumer<Allowance> receiver) {
         AtomicReference<Crowd.Member> joined = new AtomicReference<>();
         byReplica.compute(replica, (_, present) -> {
-            Crowd crowd = present == null ? new Crowd(clock, unpaced) : present;
+            Crowd crowd = present == null ? new Crowd(clock, room) : present;
             joined.set(crowd.add(playhead, maker, receiver));
             return crowd;
         });

@@ -38,9 +38,9 @@ record Pace(NanoClock clock, long arrivalNanos, Playback playback, Playhead play
     }
 
     private Scope.Hook govern(Maker maker, Place place, StageCall<?, ?> call) {
-        int unpaced = place.capacity().getUnpacedCalls();
-        return pacer.follow(playhead, maker, place.address(), unpaced, allowance -> call.credit(credit(allowance)))
-                ::close;
+        Pacer.Room room =
+                new Pacer.Room(place.capacity().getSlots(), place.capacity().getUnpacedCalls());
+        return pacer.follow(playhead, maker, place.address(), room, allowance -> call.credit(credit(allowance)))::close;
     }
 
     private Credit credit(Allowance allowance) {

@@ -11,6 +11,8 @@ import org.junit.jupiter.api.Test;
 
 class PacerTest {
     private long nowNanos;
+    private static final int SLOTS = 8;
+
     private final Pacer pacer = new Pacer(() -> nowNanos);
 
     private final class Listener {
@@ -26,8 +28,18 @@ class PacerTest {
         Listener(Playback playback, boolean spoken, int leadS, String thinkerReplica, int unpaced) {
             playhead = new Playhead(() -> nowNanos, playback, spoken);
             seats = List.of(
-                    pacer.follow(playhead, Maker.THINKER, thinkerReplica, unpaced, allowance -> thinker = allowance),
-                    pacer.follow(playhead, Maker.TALKER, "talker", 1, allowance -> talker = allowance));
+                    pacer.follow(
+                            playhead,
+                            Maker.THINKER,
+                            thinkerReplica,
+                            new Pacer.Room(SLOTS, unpaced),
+                            allowance -> thinker = allowance),
+                    pacer.follow(
+                            playhead,
+                            Maker.TALKER,
+                            "talker",
+                            new Pacer.Room(2 * SLOTS, 1),
+                            allowance -> talker = allowance));
             playhead.voiced(ofSeconds(leadS));
         }
     }
@@ -127,6 +139,17 @@ class PacerTest {
                 .toList();
 
         assertThat(listeners).extracting(each -> each.thinker.withheld()).containsExactly(true, false, false, false);
+    }
+
+    @Test
+    void nobodyIsHeldBackInASlotThatANewcomerWaitsFor() {
+        List<Listener> ahead = Stream.generate(() -> live(10)).limit(SLOTS - 1).toList();
+        live(0);
+        assertThat(ahead).allMatch(each -> each.thinker.withheld());
+
+        live(0);
+
+        assertThat(ahead).noneMatch(each -> each.thinker.withheld());
     }
 
     @Test

@@ -4,7 +4,9 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedTransferQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Threads that help the engine's own through a list of small jobs. A GPU stands idle until they are done. */
@@ -15,13 +17,19 @@ final class Crew implements AutoCloseable {
     /** {@code size} counts the engine's thread. */
     Crew(int size) {
         helpers = size - 1;
-        threads = Executors.newFixedThreadPool(
-                Math.max(1, helpers),
+        int count = Math.max(1, helpers);
+        threads = new ThreadPoolExecutor(
+                count,
+                count,
+                0,
+                TimeUnit.SECONDS,
+                new LinkedTransferQueue<>(),
                 Thread.ofPlatform()
                         .name("sampler-", 1)
                         .stackSize(Engine.STACK_BYTES)
                         .daemon()
-                        .factory());
+                        .factory(),
+                new ThreadPoolExecutor.DiscardPolicy());
     }
 
     /** Returns once all the jobs, which must not throw, have run. A helper that wakes late finds them taken. */
@@ -37,15 +45,22 @@ final class Crew implements AutoCloseable {
                 }
             }
         };
-        for (int helper = 0; helper < Math.min(helpers, jobs.size() - 1); helper++) {
-            threads.execute(work);
+        share(work, Math.min(helpers, jobs.size() - 1));
+        Uninterruptibles.awaitUninterruptibly(done);
+    }
+
+    /** Waking a thread takes about as long as a job, so those that are woken wake the rest. */
+    private void share(Runnable work, int others) {
+        for (int left = others; left > 0; left /= 2) {
+            int theirs = (left - 1) / 2;
+            threads.execute(() -> share(work, theirs));
         }
         work.run();
-        Uninterruptibles.awaitUninterruptibly(done);
     }
 
     @Override
     public void close() {
-        threads.close();
+
+        threads.shutdown();
     }
 }

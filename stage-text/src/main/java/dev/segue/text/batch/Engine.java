@@ -31,7 +31,7 @@ public final class Engine implements AutoCloseable {
         private static final int CHEAP_CPU_CELLS = 16;
 
         /** More would spend longer on waking than on sampling. */
-        private static final int MAX_SAMPLERS = 8;
+        private static final int MAX_SAMPLERS = 16;
 
         /** The compute threads spin between steps, so helpers would find no core free. */
         public static Settings forCpu(int maxStepCells, long cacheBytes) {

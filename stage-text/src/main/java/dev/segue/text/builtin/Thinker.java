@@ -15,10 +15,11 @@ record Thinker(Model model, Prompter prompter, Engine engine, Leases leases, Req
         Model model = loaded.model();
         int pool = loaded.context().traits().cells();
         int sequenceTokens = model.trainedTokens() > 0 ? Math.min(pool, model.trainedTokens()) : pool;
+        // Beside a GPU the library only looks tokens up, and more threads would spin on the samplers' cores.
         return new Thinker(
                 model,
                 new Prompter(model, ViewRules.of(model, loaded.maxBidirectionalRows()), systemPrompt, sequenceTokens),
-                new Engine(loaded.context(), loaded.settings(), threads),
+                new Engine(loaded.context(), loaded.settings(), loaded.isOnGpu() ? () -> 1 : threads),
                 new Leases(pool),
                 new RequestLimits(sequenceTokens, limits.maxNewTokens(), limits.maxTextBytes()));
     }

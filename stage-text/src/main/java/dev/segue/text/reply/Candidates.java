@@ -1,6 +1,6 @@
 package dev.segue.text.reply;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.segue.llama.Logits;
 import java.lang.foreign.MemorySegment;
@@ -8,12 +8,14 @@ import java.util.Arrays;
 
 /** The tokens whose logits are near the best, in the order of their ids. Each thread reuses one. */
 final class Candidates {
-    /** Read at a time: small enough to stay in the first cache, and for the loop over it to be compiled at once. */
-    private static final int CHUNK = 2048;
+    /** Read at a time: few enough that most chunks hold nothing near the best. */
+    private static final int CHUNK = 512;
 
     private static final ThreadLocal<Candidates> OF_THREAD = ThreadLocal.withInitial(Candidates::new);
 
-    private final float[] chunk = new float[CHUNK];
+    /** Floats, as their bits. */
+    private final int[] chunk = new int[CHUNK];
+
     private int[] tokens = new int[CHUNK];
     private float[] logits = new float[CHUNK];
     private int size;
@@ -30,8 +32,10 @@ final class Candidates {
         found.top = -Float.MAX_VALUE;
         for (int first = 0, size = all.size(); first < size; first += CHUNK) {
             int count = Math.min(CHUNK, size - first);
-            MemorySegment.copy(all.values(), JAVA_FLOAT, (long) first * Float.BYTES, found.chunk, 0, count);
-            found.scan(first, count, reach);
+            MemorySegment.copy(all.values(), JAVA_INT, (long) first * Float.BYTES, found.chunk, 0, count);
+            if (highestRank(found.chunk, count) >= rank(Float.floatToRawIntBits(found.top - reach))) {
+                found.scan(first, count, reach);
+            }
         }
         found.keepFrom(found.top - reach);
         return found;
@@ -83,31 +87,40 @@ final class Candidates {
         return Arrays.copyOf(sorted, count);
     }
 
-    /** Keeps what is near the best so far. Most chunks hold nothing that is. */
+    /** Keeps what is near the best so far. */
     private void scan(int first, int count, float reach) {
-        float floor = top - reach;
-        for (int at = nextFrom(0, count, floor); at < count; at = nextFrom(at + 1, count, floor)) {
-            if (size == tokens.length) {
-                tokens = Arrays.copyOf(tokens, 2 * size);
-                logits = Arrays.copyOf(logits, 2 * size);
-            }
-            tokens[size] = first + at;
-            logits[size++] = chunk[at];
-            if (chunk[at] > top) {
-                top = chunk[at];
-                best = first + at;
-                floor = top - reach;
+        for (int at = 0; at < count; at++) {
+            float logit = Float.intBitsToFloat(chunk[at]);
+            if (logit >= top - reach) {
+                add(first + at, logit);
             }
         }
     }
 
-    private int nextFrom(int start, int end, float floor) {
-        float[] values = chunk;
-        for (int at = start; at < end; at++) {
-            if (values[at] >= floor) {
-                return at;
-            }
+    private void add(int token, float logit) {
+        if (size == tokens.length) {
+            tokens = Arrays.copyOf(tokens, 2 * size);
+            logits = Arrays.copyOf(logits, 2 * size);
         }
-        return end;
+        tokens[size] = token;
+        logits[size++] = logit;
+        if (logit > top) {
+            top = logit;
+            best = token;
+        }
+    }
+
+    /** The compiler makes vector code of a maximum of integers. With floats this takes two to three times as long. */
+    private static int highestRank(int[] floats, int count) {
+        int highest = Integer.MIN_VALUE;
+        for (int at = 0; at < count; at++) {
+            highest = Math.max(highest, rank(floats[at]));
+        }
+        return highest;
+    }
+
+    /** An integer that sorts as the float with these bits does. */
+    private static int rank(int bits) {
+        return bits ^ ((bits >> 31) >>> 1);
     }
 }

@@ -66,11 +66,13 @@ final class LibllamaSizing {
                     .plus("caches", backend.cacheBytes())
                     .plus("working memory", inputs + activations + rows + 2 * logits);
         }
+        // CUDA's graphs and its kernels' scratch memory grow with the layers and their width.
+        long scratch = model.weightBytes() / 32;
         return host.plus("weights", model.lookupBytes())
                 .plus("working memory", inputs + rows + logits)
                 .plusOnGpu("weights", model.weightBytes() - model.lookupBytes() + model.tiedBytes())
                 .plusOnGpu("key-value cache", memory)
-                .plusOnGpu("working memory", inputs + 2 * activations + logits)
+                .plusOnGpu("working memory", inputs + 2 * activations + logits + scratch)
                 .plusCuda();
     }
 
