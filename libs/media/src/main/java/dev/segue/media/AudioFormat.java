@@ -1,6 +1,8 @@
 package dev.segue.media;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -53,12 +55,20 @@ public enum AudioFormat {
 
     /** Makes a whole file of mono little-endian 16-bit PCM, with its true length wherever the format keeps one. */
     public byte[] encode(byte[] pcm, int sampleRateHz) {
-        Pcm16.requireWholeSamples(pcm.length);
+        return encode(List.of(ByteBuffer.wrap(pcm)), sampleRateHz);
+    }
+
+    /** The same from pieces of whole samples, which are used up and never joined. */
+    public byte[] encode(List<ByteBuffer> pcm, int sampleRateHz) {
+        pcm.forEach(piece -> Pcm16.requireWholeSamples(piece.remaining()));
         preload();
-        return switch (this) {
-            case PCM -> pcm;
-            case WAV -> Wav.file(pcm, sampleRateHz);
-            case MP3, OPUS, AAC, FLAC -> FfmpegEncoder.encode(this, pcm, sampleRateHz);
-        };
+        if (this != PCM && this != WAV) {
+            return FfmpegEncoder.encode(this, pcm, sampleRateHz);
+        }
+        int bytes = pcm.stream().mapToInt(ByteBuffer::remaining).sum();
+        byte[] header = this == WAV ? Wav.header(bytes, sampleRateHz) : new byte[0];
+        ByteBuffer file = ByteBuffer.allocate(header.length + bytes).put(header);
+        pcm.forEach(file::put);
+        return file.array();
     }
 }

@@ -35,6 +35,7 @@ import static org.bytedeco.ffmpeg.global.avutil.av_frame_unref;
 import static org.bytedeco.ffmpeg.global.avutil.av_opt_set_int;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
 import org.bytedeco.ffmpeg.avcodec.AVPacket;
@@ -90,9 +91,13 @@ final class FfmpegEncoder implements AudioEncoder {
         }
     }
 
-    static byte[] encode(AudioFormat format, byte[] pcm, int sampleRateHz) {
+    static byte[] encode(AudioFormat format, List<ByteBuffer> pcm, int sampleRateHz) {
         try (FfmpegEncoder encoder = open(format, sampleRateHz, true)) {
-            encoder.take(pcm);
+            for (ByteBuffer piece : pcm) {
+                byte[] samples = new byte[piece.remaining()];
+                piece.get(samples);
+                encoder.take(samples);
+            }
             return encoder.finish();
         }
     }

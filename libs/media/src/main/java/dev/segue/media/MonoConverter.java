@@ -21,11 +21,7 @@ import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Turns decoded frames into mono samples at one rate, even if their shape changes midway, as in joined MP3 files.
- *
- * <p>The channels are averaged here, because FFmpeg's own mix needs to know where each loudspeaker stands.
- */
+/** Turns decoded frames into mono samples at one rate, even if their shape changes midway, as in joined MP3 files. */
 final class MonoConverter implements AutoCloseable {
     /** The most that libswresample takes. */
     private static final int MAX_CHANNELS = 64;
@@ -36,9 +32,11 @@ final class MonoConverter implements AutoCloseable {
     private final SwrContext resampler = Ffmpeg.check(swr_alloc(), "allocate a resampler");
     private final AVFrame output = Ffmpeg.check(av_frame_alloc(), "allocate a frame");
     private @Nullable Shape shape;
+    private Downmix downmix;
 
     MonoConverter(int toHz) {
         this.toHz = toHz;
+        this.downmix = new Downmix(1, toHz);
     }
 
     float[] convert(AVFrame frame) {
@@ -83,6 +81,7 @@ final class MonoConverter implements AutoCloseable {
             throw BadAudioException.damaged("its channel layout is not valid");
         }
         shape = next;
+        downmix = new Downmix(next.channels(), toHz);
     }
 
     private float[] run(@Nullable PointerPointer<?> planes, int count, int channels) {
@@ -97,16 +96,7 @@ final class MonoConverter implements AutoCloseable {
         float[] interleaved = new float[made * channels];
         new FloatPointer(output.data(0)).get(interleaved);
 
-        float[] mono = channels == 1 ? interleaved : new float[made];
-        for (int i = 0; i < made; i++) {
-            float sum = 0;
-            for (int channel = 0; channel < channels; channel++) {
-                sum += interleaved[i * channels + channel];
-            }
-            // A file of floats may hold anything.
-            mono[i] = Float.isNaN(sum) ? 0 : Math.clamp(sum / channels, -1f, 1f);
-        }
-        return mono;
+        return downmix.mono(interleaved);
     }
 
     @Override

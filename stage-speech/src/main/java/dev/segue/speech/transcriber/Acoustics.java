@@ -15,6 +15,9 @@ interface Acoustics {
         /** Appends tokens and returns the logits for the next, in an array that is the caller's to change. */
         float[] feed(int... tokens);
 
+        /** The logits after just that token, had only the audio between two positions been heard. It changes nothing. */
+        float[] glance(int token, int from, int to);
+
         /** Forgets the tokens and keeps the audio. */
         void rewind();
 

@@ -28,7 +28,9 @@ record GreedySearch(WhisperConfig config, Vocabulary vocabulary) {
         // The step after the start token tells both the language and whether there is speech, unswayed by any prompt.
         float[] logits = decoder.feed(vocabulary.startOfTranscript);
         double noSpeechProb = Math.exp(Logits.logProbability(logits, vocabulary.noSpeech));
-        String language = hints.language().isPresent() ? hints.language().get() : detectLanguage(logits);
+        String language = hints.language().isPresent()
+                ? hints.language().get()
+                : new Languages(vocabulary).detect(logits, hints.soFar());
         logits = open(decoder, hints, language, logits);
 
         TokenRules rules = new TokenRules(vocabulary, hints.timestamps(), audioPositions);
@@ -50,13 +52,6 @@ record GreedySearch(WhisperConfig config, Vocabulary vocabulary) {
             }
             logits = decoder.feed(token);
         }
-    }
-
-    private String detectLanguage(float[] logits) {
-        int first = vocabulary.startOfTranscript + 1;
-        return vocabulary
-                .languages()
-                .get(Logits.best(logits, first, first + vocabulary.languages().size()) - first);
     }
 
     /** Feeds the rest of the opening, and returns the logits for the transcript's first token. */

@@ -12,9 +12,10 @@ import java.util.Optional;
  * What a request says about its recording, checked against the model.
  *
  * @param language Whisper's code for it, or empty to detect it
+ * @param soFar the language that was detected last
  * @param prompt the tokens of the text that precedes each window
  */
-record Hints(Optional<String> language, List<Integer> prompt, boolean timestamps) {
+record Hints(Optional<String> language, Optional<String> soFar, List<Integer> prompt, boolean timestamps) {
     static final String ENGLISH = "en";
 
     /** Where Whisper's code is not the one that callers use. */
@@ -22,6 +23,10 @@ record Hints(Optional<String> language, List<Integer> prompt, boolean timestamps
 
     /** More than enough to fill the prompt's tokens, and few enough to tokenise at once. */
     private static final int MAX_PROMPT_CHARS = 2000;
+
+    Hints(Optional<String> language, List<Integer> prompt, boolean timestamps) {
+        this(language, Optional.empty(), prompt, timestamps);
+    }
 
     static Hints of(TranscribeStart start, WhisperConfig config, Vocabulary vocabulary) {
         String language = start.getRecording().getLanguage().strip();
@@ -38,8 +43,8 @@ record Hints(Optional<String> language, List<Integer> prompt, boolean timestamps
         return whisperCode.equals("jw") ? "jv" : whisperCode;
     }
 
-    Hints withLanguage(String detected) {
-        return new Hints(Optional.of(detected), prompt, timestamps);
+    Hints after(String detected) {
+        return new Hints(language, Optional.of(detected), prompt, timestamps);
     }
 
     /** Takes a locale such as {@code en-US} too, since clients pass on what they have. */

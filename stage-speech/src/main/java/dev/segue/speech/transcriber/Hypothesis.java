@@ -8,7 +8,8 @@ import java.util.List;
  * @param tokens text and times, without the end token
  * @param complete whether the model ended it; if not, it looped or ran out of room
  */
-record Hypothesis(List<Integer> tokens, boolean complete, String language, double avgLogprob, double noSpeechProb) {
+record Hypothesis(List<Integer> tokens, boolean complete, String language, double avgLogprob, double noSpeechProb)
+        implements Heard {
     /** OpenAI's bound, under which a transcript is more often wrong than right. */
     private static final double MIN_AVG_LOGPROB = -1;
 

@@ -2,6 +2,7 @@ package dev.segue.speech.transcriber;
 
 import dev.segue.models.onnx.RunControl;
 import dev.segue.speech.transcriber.Acoustics.Decoder;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -25,6 +26,7 @@ final class Recogniser {
     private final Acoustics acoustics;
     private final WhisperConfig config;
     private final GreedySearch search;
+    private final Languages languages;
     private final AtomicLong windows = new AtomicLong();
     private final AtomicLong fallbacks = new AtomicLong();
 
@@ -32,16 +34,17 @@ final class Recogniser {
         this.acoustics = acoustics;
         this.config = config;
         this.search = new GreedySearch(config, vocabulary);
+        this.languages = new Languages(vocabulary);
     }
 
     /** For the compute thread alone. */
-    Hypothesis recognise(Excerpt excerpt, Hints hints, RunControl control) {
+    Heard recognise(Excerpt excerpt, Hints hints, RunControl control) {
         int least = (config.width() < BASE_WIDTH ? TINY_MIN_WINDOW_S : MIN_WINDOW_S) * POSITIONS_PER_S;
         int shortWindow = Math.max(least, excerpt.positions() + PADDING_S * POSITIONS_PER_S);
         if (shortWindow < config.audioPositions()) {
-            Hypothesis quick = attempt(excerpt, hints, shortWindow, control);
-            if (quick.confident() || (!excerpt.voiced() && quick.silent())) {
-                return quick;
+            Heard heard = attempt(excerpt, hints, shortWindow, control);
+            if (!(heard instanceof Hypothesis quick) || quick.confident() || (!excerpt.voiced() && quick.silent())) {
+                return heard;
             }
             fallbacks.incrementAndGet();
         }
@@ -58,10 +61,15 @@ final class Recogniser {
         return fallbacks.get();
     }
 
-    private Hypothesis attempt(Excerpt excerpt, Hints hints, int positions, RunControl control) {
+    private Heard attempt(Excerpt excerpt, Hints hints, int positions, RunControl control) {
         windows.incrementAndGet();
         try (Decoder decoder = acoustics.listen(excerpt.samples(), positions, control)) {
-            return search.run(decoder, hints, excerpt.positions(), positions < config.audioPositions());
+            OptionalInt change = hints.language().isPresent()
+                    ? OptionalInt.empty()
+                    : languages.change(decoder, Utterances.of(excerpt), hints.soFar());
+            return change.isPresent()
+                    ? new Heard.TwoLanguages(change.getAsInt())
+                    : search.run(decoder, hints, excerpt.positions(), positions < config.audioPositions());
         }
     }
 }

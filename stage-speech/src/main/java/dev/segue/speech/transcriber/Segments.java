@@ -20,7 +20,7 @@ final class Segments {
                 .build();
         List<TranscriptSegment> segments = new ArrayList<>();
         List<Integer> text = new ArrayList<>();
-        long start = excerpt.start();
+        long start = Math.max(0, excerpt.start());
         for (int token : hypothesis.tokens()) {
             if (vocabulary.isText(token)) {
                 text.add(token);
@@ -39,7 +39,7 @@ final class Segments {
     /** The sample of the recording that a time token names. */
     static long position(int timestamp, Excerpt excerpt, Vocabulary vocabulary) {
         long offset = (long) (timestamp - vocabulary.firstTimestamp) * WhisperModel.SAMPLES_PER_POSITION;
-        return Math.min(excerpt.start() + offset, excerpt.end());
+        return Math.clamp(excerpt.start() + offset, 0, excerpt.end());
     }
 
     private static TranscriptSegment segment(

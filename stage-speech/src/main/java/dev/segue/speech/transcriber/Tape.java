@@ -65,12 +65,16 @@ final class Tape {
             }
             to = quietest(visible * 2 / 3, visible);
         }
-        return Optional.of(new Excerpt(start + from, Arrays.copyOfRange(held, from, to), span.voiced()));
+        // Whisper mishears a first word that has no quiet before it, so a recording that begins abruptly is given some.
+        int lead = start == 0 ? Math.clamp((long) MARGIN - span.start(), 0, windowSamples - (to - from)) : 0;
+        float[] samples = new float[lead + to - from];
+        System.arraycopy(held, from, samples, lead, to - from);
+        return Optional.of(new Excerpt(start + from - lead, samples, span.voiced()));
     }
 
     /** The quietest moment between two positions within the excerpt last returned. */
     long quietestBetween(long from, long to) {
-        return start + quietest((int) (from - start), (int) (to - start));
+        return start + quietest((int) Math.max(0, from - start), (int) (to - start));
     }
 
     /** Lets go of everything before {@code position}. */

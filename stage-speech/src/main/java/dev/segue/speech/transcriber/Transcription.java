@@ -16,7 +16,13 @@ import java.util.function.Supplier;
  * cannot spread; nothing is random, so the same recording always gives the same segments.
  */
 final class Transcription {
-    /** A looping excerpt is halved until it is this short, and then keeps the words before the loop. */
+    /** People speak at 3 to 6 tokens a second between their pauses. With fewer than this, some were left out. */
+    private static final double MIN_TOKENS_PER_POSITION = 2.0 / 50;
+
+    /** The most that a quick speaker's phrase comes to if it is said twice and written once. */
+    private static final double HALVED_TOKENS_PER_POSITION = 3.0 / 50;
+
+    /** A looping excerpt with no pause is halved until it is this short, and then keeps the words before the loop. */
     private static final int MIN_HALVED = 6 * SAMPLE_RATE_HZ;
 
     /** Whisper's last time falls within this of the excerpt's end, unless it stopped before the speech did. */
@@ -27,7 +33,7 @@ final class Transcription {
 
     private final Tape tape;
     private final Vocabulary vocabulary;
-    private final BiFunction<Excerpt, Hints, Hypothesis> recogniser;
+    private final BiFunction<Excerpt, Hints, Heard> recogniser;
     private final Consumer<SegmentFound> output;
     private Hints hints;
     private boolean first = true;
@@ -36,7 +42,7 @@ final class Transcription {
             Tape tape,
             Hints hints,
             Vocabulary vocabulary,
-            BiFunction<Excerpt, Hints, Hypothesis> recogniser,
+            BiFunction<Excerpt, Hints, Heard> recogniser,
             Consumer<SegmentFound> output) {
         this.tape = tape;
         this.hints = hints;
@@ -54,9 +60,30 @@ final class Transcription {
 
     /** Sends the excerpt's segments, or those of a first part of it, and returns the position at which to go on. */
     private long transcribe(Excerpt excerpt) {
-        Hypothesis hypothesis = recogniser.apply(excerpt, hints);
-        if (hypothesis.invented(excerpt.voiced())) {
-            return excerpt.end();
+        return switch (recogniser.apply(excerpt, hints)) {
+            case Heard.TwoLanguages(int position) -> transcribe(excerpt.upTo(position));
+            case Hypothesis hypothesis when hypothesis.invented(excerpt.voiced()) -> excerpt.end();
+            case Hypothesis hypothesis -> accept(hypothesis, excerpt);
+        };
+    }
+
+    /**
+     * Whisper cannot count: it writes a repeated phrase once, or for ever. So an excerpt whose text repeats, or is too
+     * little for its speech, is cut at its pauses until each piece is plain.
+     */
+    private long accept(Hypothesis written, Excerpt excerpt) {
+        Hypothesis hypothesis = written;
+        Utterances utterances = Utterances.of(excerpt);
+        List<Integer> text =
+                hypothesis.tokens().stream().filter(vocabulary::isText).toList();
+        double least = utterances.mayRepeat() ? HALVED_TOKENS_PER_POSITION : MIN_TOKENS_PER_POSITION;
+        Optional<Integer> cut = utterances.bestCut();
+        if (cut.isPresent()
+                && (!hypothesis.complete()
+                        || Repetition.surplus(text) > 0
+                        || text.size() < least * utterances.sounding())) {
+            hints = hints.after(hypothesis.language());
+            return transcribe(excerpt.upTo(cut.get()));
         }
         if (!hypothesis.complete()) {
             if (excerpt.samples().length > MIN_HALVED) {
@@ -68,7 +95,7 @@ final class Transcription {
         if (segments.isEmpty()) {
             return excerpt.end();
         }
-        hints = hints.withLanguage(hypothesis.language());
+        hints = hints.after(hypothesis.language());
         for (TranscriptSegment segment : segments) {
             output.accept(SegmentFound.newBuilder()
                     .setSegment(

@@ -8,7 +8,9 @@ import dev.segue.models.PreparedModel;
 import dev.segue.models.onnx.OnnxSession;
 import dev.segue.models.onnx.RunControl;
 import java.nio.FloatBuffer;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -93,6 +95,38 @@ final class WhisperModel implements Acoustics, AutoCloseable {
                 position += tokens.length;
                 return output(step, WhisperGraphs.LOGITS).getFloatBuffer().array();
             }
+        }
+
+        @Override
+        public float[] glance(int token, int from, int to) {
+            List<OnnxTensor> made = new ArrayList<>();
+            try {
+                made.add(OnnxSession.tensor(
+                        FloatBuffer.wrap(embeddings.embed(new int[] {token}, 0)), 1, 1, config.width()));
+                Map<String, OnnxTensor> inputs = new HashMap<>(Map.of(WhisperGraphs.EMBEDDED, made.getFirst()));
+                for (int index = 0; index < 2 * config.decoderLayers(); index++) {
+                    String audioName = cacheName(WhisperGraphs.AUDIO, index);
+                    made.add(slice(output(audio, audioName), from, to));
+                    inputs.put(audioName, made.getLast());
+                    inputs.put(cacheName(WhisperGraphs.PAST, index), emptyCache);
+                }
+                try (OrtSession.Result step = decoder.run(inputs, control)) {
+                    return output(step, WhisperGraphs.LOGITS).getFloatBuffer().array();
+                }
+            } finally {
+                made.forEach(OnnxTensor::close);
+            }
+        }
+
+        private OnnxTensor slice(OnnxTensor cache, int from, int to) {
+            int heads = config.decoderHeads();
+            int width = config.decoderHeadWidth();
+            FloatBuffer whole = cache.getFloatBuffer();
+            FloatBuffer part = FloatBuffer.allocate(heads * (to - from) * width);
+            for (int head = 0; head < heads; head++) {
+                part.put(whole.slice(head * (whole.capacity() / heads) + from * width, (to - from) * width));
+            }
+            return OnnxSession.tensor(part.flip(), 1, heads, to - from, width);
         }
 
         @Override

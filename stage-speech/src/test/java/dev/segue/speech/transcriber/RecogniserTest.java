@@ -95,7 +95,7 @@ class RecogniserTest {
             windows.add(positions);
             return new Reciter(textByWindow.apply(positions));
         };
-        return new Recogniser(scripted, config, LETTERS)
+        return (Hypothesis) new Recogniser(scripted, config, LETTERS)
                 .recognise(new Excerpt(0, new float[lengthS * RATE], true), hints, new RunControl());
     }
 
@@ -119,6 +119,11 @@ class RecogniserTest {
                 logits[FRENCH] = 20;
             }
             return logits;
+        }
+
+        @Override
+        public float[] glance(int token, int from, int to) {
+            throw new AssertionError("Silence has no pauses to cut at.");
         }
 
         @Override

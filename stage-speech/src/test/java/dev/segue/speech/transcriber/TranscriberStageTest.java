@@ -30,6 +30,7 @@ import dev.segue.v1.TranscribeResponse;
 import dev.segue.v1.TranscribeStart;
 import dev.segue.v1.TranscriptSegment;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -39,6 +40,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("models")
@@ -84,6 +86,36 @@ class TranscriberStageTest {
     @ValueSource(strings = {"france-quiet.wav", "france-u8-8000.wav", "france-browser.webm", "france-mp4-named.webm"})
     void hearsOrdinaryFiles(String name) {
         assertThat(words(open(file(name), false))).isEqualTo(QUESTION);
+    }
+
+    @Test
+    void hearsStereoWithOneChannelInverted() {
+        assertThat(words(open(file("france-inverted.flac"), false))).isEqualTo(QUESTION);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"france.flac, 2, " + QUESTION, "france.flac, 6, " + QUESTION, "stop.wav, 5, stop"})
+    void aPhraseIsWrittenAsOftenAsItIsSaid(String name, int times, String phrase) {
+        float[] once = Fixtures.join(Fixtures.samples(name), new float[RATE / 3]);
+
+        String heard =
+                words(open(pcm(Fixtures.join(Collections.nCopies(times, once).toArray(float[][]::new)), RATE), false));
+
+        assertThat(heard).isEqualTo(String.join(" ", Collections.nCopies(times, phrase)));
+    }
+
+    /** Within one window, and then across the edge of one. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 20})
+    void aSecondLanguageIsWrittenInThatLanguage(int gapS) {
+        float[] both = Fixtures.join(
+                Fixtures.samples("stereo-left-then-right.wav"),
+                new float[gapS * RATE + RATE / 2],
+                Fixtures.samples("german.flac"));
+
+        assertThat(words(open(pcm(both, RATE), false)))
+                .startsWith(QUESTION)
+                .contains("in the morning", "guten morgen meine damen und herren", "mit dem zug nach berlin");
     }
 
     @Test

@@ -14,19 +14,25 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class TranscriptionTest {
     private static final float[] QUESTION = Fixtures.samples("france-s16-16000.wav");
     private static final float[] STORY = Fixtures.samples("markers-70s-index-last.m4a");
 
+    /** Enough tokens for a whole window of speech, none of them a repetition. */
+    private static final String WORDS =
+            IntStream.range(100, 140).mapToObj(Integer::toString).collect(Collectors.joining());
+
     private final List<Excerpt> excerpts = new ArrayList<>();
     private final List<Hints> hints = new ArrayList<>();
 
     @Test
     void aLongRecordingIsCutAtQuietPointsWithNothingLostOrHeardTwice() {
-        List<TranscriptSegment> segments = transcribe(STORY, _ -> saying(" word"));
-        assertThat(segments).map(TranscriptSegment::getText).containsExactly("word", " word", " word");
+        List<TranscriptSegment> segments = transcribe(STORY, _ -> saying(" " + WORDS));
+        assertThat(segments).map(TranscriptSegment::getText).containsExactly(WORDS, " " + WORDS, " " + WORDS);
         for (int i = 1; i < excerpts.size(); i++) {
             int cut = (int) excerpts.get(i).start();
             assertThat(excerpts.get(i - 1).end()).isEqualTo(cut);
@@ -36,9 +42,10 @@ class TranscriptionTest {
     }
 
     @Test
-    void theFirstWindowsLanguageHoldsForTheRest() {
-        transcribe(STORY, _ -> saying(" mot"));
-        assertThat(hints).map(hint -> hint.language().orElse("?")).containsExactly("?", "fr", "fr");
+    void eachWindowIsToldTheLanguageSoFarAndNotHeldToIt() {
+        transcribe(STORY, _ -> saying(WORDS));
+        assertThat(hints).map(hint -> hint.soFar().orElse("?")).containsExactly("?", "fr", "fr");
+        assertThat(hints).allMatch(hint -> hint.language().isEmpty());
     }
 
     @Test
@@ -53,11 +60,13 @@ class TranscriptionTest {
     @Test
     void timesAreCountedFromTheRecordingsStartAndAnUnfinishedWindowIsResumed() {
         int zero = LETTERS.firstTimestamp;
-        List<Integer> stopsEarly = List.of(zero + 15, (int) 'A', zero + 135, zero + 150);
+        List<Integer> stopsEarly = new ArrayList<>(Fixtures.tokens(WORDS));
+        stopsEarly.addFirst(zero + 15);
+        stopsEarly.addAll(List.of(zero + 135, zero + 150));
         List<TranscriptSegment> segments = transcribe(
                 Fixtures.join(new float[5 * RATE], QUESTION, new float[2 * RATE], QUESTION),
                 _ -> excerpts.size() == 1 ? new Hypothesis(stopsEarly, true, "en", 0, 0) : saying(" B"));
-        assertThat(segments).map(TranscriptSegment::getText).containsExactly("A", " B");
+        assertThat(segments).map(TranscriptSegment::getText).containsExactly(WORDS, " B");
         double excerptStartS = (double) excerpts.getFirst().start() / RATE;
         assertThat(excerptStartS).isBetween(4.6, 5.0);
         assertThat(segments.get(0).getStartS()).isCloseTo(excerptStartS + 0.3, within(1e-6));
