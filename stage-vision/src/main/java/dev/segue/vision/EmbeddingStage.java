@@ -13,6 +13,7 @@ import dev.segue.v1.ImageView;
 import dev.segue.vision.idefics3.Grid;
 import dev.segue.vision.idefics3.Tiler;
 import dev.segue.vision.idefics3.ViewEncoder;
+import dev.segue.vision.image.Size;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -48,16 +49,19 @@ final class EmbeddingStage implements Stage<EncodeRequest, EncodeResponse> {
     @Override
     public void serve(Call<EncodeRequest, EncodeResponse> call) {
         ImageRequest request = ImageRequest.receive(call, limits.maxInputBytes(), backend.maxPixels());
-        Grid grid = tiler.grid(request.file().size(), request.detail());
-        String key =
-                request.key(facts.abilities().getModelFingerprint() + " " + grid.rows() + "x" + grid.columns(), call);
-        Encoding encoding = encodings.join(new Encoding(key, request.file(), grid));
+        Size size = request.file().size();
+        Grid grid = tiler.grid(size, request.detail());
+        boolean mayHidePrint = tiler.mayHidePrint(size, request.detail());
+        String shape = mayHidePrint ? "by its print" : grid.rows() + "x" + grid.columns();
+        String key = request.key(facts.abilities().getModelFingerprint() + " " + shape, call);
+        Encoding encoding = encodings.join(new Encoding(
+                key, request.file(), grid, whole -> mayHidePrint ? tiler.forPrint(size, whole) : Optional.empty()));
         try {
-            for (int index = 0; index < grid.views(); index++) {
+            for (int index = 0, count = 1; index < count; index++) {
                 call.awaitCredit(0);
-                call.send(EncodeResponse.newBuilder()
-                        .setView(view(call, encoding, index))
-                        .build());
+                ImageView view = view(call, encoding, index);
+                count = view.getCount();
+                call.send(EncodeResponse.newBuilder().setView(view).build());
             }
         } finally {
             encodings.leave(encoding);

@@ -2,7 +2,7 @@ package dev.segue.vision;
 
 import dev.segue.models.onnx.RunControl;
 import dev.segue.v1.ImageView;
-import dev.segue.vision.idefics3.Grid;
+import dev.segue.vision.idefics3.Layout;
 import dev.segue.vision.idefics3.ViewEncoder;
 import dev.segue.vision.image.ImageFile;
 import dev.segue.vision.image.Picture;
@@ -10,22 +10,28 @@ import dev.segue.vision.image.Stop;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The work on one picture, which all the calls that want it share. */
 final class Encoding {
     private final String key;
     private final ImageFile file;
-    private final Grid grid;
+    private final Function<Picture, Optional<Layout>> closerLook;
     private final RunControl control = new RunControl();
     private final Map<Integer, ImageView> done = new ConcurrentHashMap<>();
+    private Layout layout;
     private @Nullable Picture canvas;
 
-    /** {@code key} stands for the model, the file's content and the grid. */
-    Encoding(String key, ImageFile file, Grid grid) {
+    /**
+     * @param key stands for the model, the file's content and all that decides the layout
+     * @param closerLook is shown the first layout's canvas, and may give a better one
+     */
+    Encoding(String key, ImageFile file, Layout first, Function<Picture, Optional<Layout>> closerLook) {
         this.key = key;
         this.file = file;
-        this.grid = grid;
+        this.layout = first;
+        this.closerLook = closerLook;
     }
 
     String key() {
@@ -46,16 +52,19 @@ final class Encoding {
         Stop stop = control::terminated;
         stop.check();
         if (canvas == null) {
-            canvas = grid.canvas(file, stop);
+            Picture first = layout.canvas(file, stop);
+            Optional<Layout> better = closerLook.apply(first);
+            canvas = better.map(tiled -> tiled.canvas(file, stop)).orElse(first);
+            layout = better.orElse(layout);
         }
         ImageView view = ImageView.newBuilder()
                 .setIndex(index)
-                .setCount(grid.views())
+                .setCount(layout.views())
                 .setKey(viewKey(index))
-                .setBefore(grid.before(index))
-                .setAfter(grid.after(index))
+                .setBefore(layout.before(index))
+                .setAfter(layout.after(index))
                 .setTokens(encoder.tokens())
-                .setEmbeddings(encoder.encode(grid.view(canvas, index, stop), control))
+                .setEmbeddings(encoder.encode(layout.view(canvas, index, stop), control))
                 .build();
         done.put(index, view);
         return view;

@@ -41,7 +41,7 @@ class EmbeddingStageTest {
                 ExecutionPlan.getDefaultInstance(),
                 Abilities.newBuilder().setModelFingerprint(fingerprint).build(),
                 0);
-        stage = new EmbeddingStage(backend, LIMITS, facts, new Tiler(32, 64, 4), encoder);
+        stage = new EmbeddingStage(backend, LIMITS, facts, new Tiler(64, 128, 4), encoder);
         harness = new StageHarness<>(
                 StageContext.of(StagePlan.unbudgeted(1, backend, 1).withLimits(LIMITS)), stage);
     }

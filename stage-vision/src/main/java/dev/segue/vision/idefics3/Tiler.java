@@ -1,7 +1,12 @@
 package dev.segue.vision.idefics3;
 
 import dev.segue.v1.ImageDetail;
+import dev.segue.vision.image.FinePrint;
+import dev.segue.vision.image.Picture;
 import dev.segue.vision.image.Size;
+import java.awt.Rectangle;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Chooses a picture's grid.
@@ -14,6 +19,39 @@ public record Tiler(int viewSide, int tiledSide, int maxTiles) {
 
     /** A picture that one view shrinks by no more than this loses too little to be worth more. */
     private static final int TOLERATED_SHRINK = 2;
+
+    /** Print whose lines come to fewer pixels than this in the whole view is misread there. */
+    private static final int LEGIBLE_HEIGHT = 9;
+
+    /** Whether one view loses enough of the picture for {@link #forPrint} to be worth asking. */
+    public boolean mayHidePrint(Size picture, ImageDetail detail) {
+        return detail == ImageDetail.IMAGE_DETAIL_UNSPECIFIED
+                && maxTiles > 0
+                && !isLong(picture)
+                && 2 * picture.longSide() > 3 * viewSide;
+    }
+
+    /** Tiles for any fine print. It is looked for in the whole view, which is needed anyway, so a photo waits no longer. */
+    public Optional<Layout> forPrint(Size picture, Picture wholeView) {
+        // The view is a square, so it shrinks a wide picture's lines less in height than in length.
+        int maxHeight = Math.ceilDiv(LEGIBLE_HEIGHT * picture.longSide(), picture.height());
+        Size scaled = scale(picture, tiledSide);
+        Size canvas = new Size(Math.max(viewSide, scaled.width()), Math.max(viewSide, scaled.height()));
+        List<Rectangle> print = FinePrint.in(wholeView, maxHeight).stream()
+                .map(line -> new Rectangle(
+                                line.x * canvas.width() / viewSide,
+                                line.y * canvas.height() / viewSide,
+                                line.width * canvas.width() / viewSide,
+                                line.height * canvas.height() / viewSide)
+                        .intersection(new Rectangle(canvas.width(), canvas.height())))
+                .toList();
+        if (print.isEmpty()) {
+            return Optional.empty();
+        }
+        CloseUps closeUps = CloseUps.over(print, viewSide, canvas);
+        Grid all = asProcessor(picture);
+        return Optional.of(closeUps.tiles() < all.tiles() ? closeUps : all);
+    }
 
     public Grid grid(Size picture, ImageDetail detail) {
         return switch (detail) {

@@ -6,7 +6,9 @@ import static dev.segue.v1.ImageDetail.IMAGE_DETAIL_UNSPECIFIED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.segue.vision.TestImages;
+import dev.segue.vision.image.ImageFile;
 import dev.segue.vision.image.Size;
+import dev.segue.vision.image.Stop;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -50,6 +52,26 @@ class TilerTest {
                 .isEqualTo(photoTiles);
         assertThat(limited.grid(new Size(1080, 12000), IMAGE_DETAIL_UNSPECIFIED).tiles())
                 .isEqualTo(pageTiles);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "print-one-line.png, 1",
+        "print-corners-dark.jpg, 2",
+        "print-full-page.png, 12",
+        "print-headline.png, 0",
+        "print-none.jpg, 0"
+    })
+    void finePrintGetsTilesWhereItIs(String name, int tiles) {
+        ImageFile file = ImageFile.open(TestImages.image(name), Long.MAX_VALUE >> 8, Stop.NEVER);
+        Grid whole = tiler.grid(file.size(), IMAGE_DETAIL_UNSPECIFIED);
+
+        assertThat(tiler.mayHidePrint(file.size(), IMAGE_DETAIL_UNSPECIFIED)).isTrue();
+        assertThat(tiler.mayHidePrint(file.size(), IMAGE_DETAIL_LOW)).isFalse();
+        assertThat(tiler.forPrint(file.size(), whole.canvas(file, Stop.NEVER))
+                        .orElse(whole)
+                        .tiles())
+                .isEqualTo(tiles);
     }
 
     private static String markup(Grid grid) {
