@@ -79,7 +79,7 @@ public final class Checkpoint {
         Path path = read.get(name);
         if (path == null) {
             size(name);
-            path = files.fetch(name, progress);
+            path = files.fetch(name, source.pins().containsKey(name), progress);
             if (source.pins().containsKey(name)) {
                 checkPin(name, digests.sha256(path));
             }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
-/** The three things that Segue asks of a Hugging Face hub: a revision's commit, a folder's files, and a file. */
+/** What Segue asks of a Hugging Face hub: a revision's commit, a folder's files, and a file or its hash. */
 final class Hub {
     private static final Pattern NEXT_PAGE = Pattern.compile("<([^>]+)>;\\s*rel=\"next\"");
 
@@ -79,6 +79,16 @@ final class Hub {
             throws IOException {
         URI address = addressOf(repository, commit, folder + file.name());
         return new Download(connection, address, file, repository + "/" + file.name(), progress).to(target);
+    }
+
+    /** For a file whose hash a gated repository leaves out of its listing. Empty if the hub does not tell it here either. */
+    String hiddenId(String repository, String commit, String path) {
+        String subject = repository + "/" + path;
+        try {
+            return connection.linkedId(addressOf(repository, commit, path), subject);
+        } catch (IOException e) {
+            throw connection.unreachable(subject, e);
+        }
     }
 
     InputStream open(String repository, String commit, String path) {

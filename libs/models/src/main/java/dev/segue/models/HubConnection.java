@@ -7,6 +7,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /**
  * Makes GET requests of the hub. It follows redirects itself, so that the token goes to the hub and nowhere else. It
@@ -19,6 +20,7 @@ final class HubConnection {
     private static final int DEFAULT_STALL_TIMEOUT_S = 60;
 
     private static final int MAX_REDIRECTS = 8;
+    private static final String LINKED_ID = "X-Linked-Etag";
 
     private final URI endpoint;
     private final String token;
@@ -59,6 +61,20 @@ final class HubConnection {
      * @throws IOException if trying again may help
      */
     HttpURLConnection get(URI address, long fromByte, String subject) throws IOException {
+        return get(address, fromByte, subject, _ -> false);
+    }
+
+    /** The hash that the hub gives for a large file as it sends its reader on to storage; empty if it gives none. */
+    String linkedId(URI address, String subject) throws IOException {
+        HttpURLConnection response = get(address, 0, subject, hop -> hop.getHeaderField(LINKED_ID) != null);
+        String id = Objects.requireNonNullElse(response.getHeaderField(LINKED_ID), "")
+                .replaceAll("^W/|\"", "");
+        response.disconnect();
+        return HubFile.isId(id) ? id : "";
+    }
+
+    private HttpURLConnection get(URI address, long fromByte, String subject, Predicate<HttpURLConnection> farEnough)
+            throws IOException {
         if (offline) {
             throw new ModelException(
                     Reason.NO_NETWORK,
@@ -69,7 +85,7 @@ final class HubConnection {
         for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
             HttpURLConnection response = send(next, fromByte);
             int status = response.getResponseCode();
-            if (status == 200 || status == 206) {
+            if (status == 200 || status == 206 || (status / 100 == 3 && farEnough.test(response))) {
                 return response;
             }
             String location = response.getHeaderField("Location");

@@ -3,8 +3,8 @@ package dev.segue.models;
 /**
  * A file as the hub lists it.
  *
- * @param id the SHA-256 of a large file, or the Git blob id of a small one; empty if only the Hugging Face cache knows
- *     the file, and has not kept its id
+ * @param id the SHA-256 of a large file, or the Git blob id of a small one; empty if a gated repository hides it,
+ *     or if only the Hugging Face cache knows the file and has not kept its id
  */
 record HubFile(String name, long bytes, String id) {
     private static final int SHA256_DIGITS = 64;

@@ -40,7 +40,7 @@ record LocalFiles(Path folder, Optional<String> namedFile) implements SourceFile
     }
 
     @Override
-    public Path fetch(String name, Progress progress) {
+    public Path fetch(String name, boolean pinned, Progress progress) {
         return folder.resolve(name);
     }
 

@@ -79,13 +79,15 @@ final class RemoteFiles implements SourceFiles {
     }
 
     @Override
-    public Path fetch(String name, Progress progress) {
-        HubFile file = listing().stream()
-                .filter(listed -> listed.name().equals(name))
+    public Path fetch(String name, boolean pinned, Progress progress) {
+        HubFile listed = listing().stream()
+                .filter(each -> each.name().equals(name))
                 .findFirst()
                 .orElseThrow();
         Path target = home.resolve(commit).resolve(folder + name);
         Path cached = cache.snapshot(remote.repository(), commit).resolve(folder + name);
+        boolean here = isSound(target, listed) || isSound(cached, listed);
+        HubFile file = listed.id().isEmpty() && complete && !pinned ? withHiddenId(listed, here) : listed;
         if (isSound(target, file)) {
             return target;
         }
@@ -108,6 +110,30 @@ final class RemoteFiles implements SourceFiles {
             }
         }
         return hub.open(remote.repository(), commit, folder + name);
+    }
+
+    /** Nothing is downloaded unchecked. A file that is {@code here} already stays usable while its hash cannot be had. */
+    private HubFile withHiddenId(HubFile listed, boolean here) {
+        try {
+            HubFile file = new HubFile(
+                    listed.name(), listed.bytes(), hub.hiddenId(remote.repository(), commit, folder + listed.name()));
+            if (file.id().isEmpty()) {
+                throw new ModelException(
+                        Reason.CHECKSUM,
+                        "The hub gives no hash for %s of %s, so a download could not be checked. Pin it in artifact_sha256."
+                                .formatted(listed.name(), subject));
+            }
+            files = files.stream()
+                    .map(each -> each.equals(listed) ? file : each)
+                    .toList();
+            save();
+            return file;
+        } catch (ModelException e) {
+            if (here) {
+                return listed;
+            }
+            throw e;
+        }
     }
 
     private static Path copy(Path from, Path to) {
@@ -193,6 +219,10 @@ final class RemoteFiles implements SourceFiles {
         if (files.isEmpty()) {
             throw new ModelException(Reason.MISSING, subject + " holds no files. Check the name and the revision.");
         }
+        save();
+    }
+
+    private void save() {
         ObjectNode json = Json.newStored().put("complete", complete);
         ArrayNode list = json.putArray("files");
         files.forEach(file -> list.addObject()

@@ -18,7 +18,7 @@ sealed interface SourceFiles permits LocalFiles, RemoteFiles {
     SortedMap<String, Long> sizes();
 
     /** Where a listed file can be read, whole and checked. */
-    Path fetch(String name, Progress progress);
+    Path fetch(String name, boolean pinned, Progress progress);
 
     /** A listed file from its start, unchecked. No more of it is downloaded than is read. */
     InputStream peek(String name) throws IOException;

@@ -155,6 +155,24 @@ class HubTest {
     }
 
     @Test
+    void aFileWhoseHashIsHiddenFromTheListingIsStillChecked() {
+        try (MockHub storage = new MockHub()) {
+            storage.files.putAll(hub.files);
+            hub.filesServedBy = storage;
+            hub.masksHashes = true;
+            hub.linksHashes = false;
+            assertFails(() -> open("acme/model").file(WEIGHTS), Reason.CHECKSUM, "no hash", "artifact_sha256");
+
+            hub.linksHashes = true;
+            storage.corrupts = true;
+            assertFails(() -> open("acme/model").file(WEIGHTS), Reason.CHECKSUM, "failed its checksum");
+
+            storage.corrupts = false;
+            assertThat(open("acme/model").file(WEIGHTS)).hasBinaryContent(weights);
+        }
+    }
+
+    @Test
     void failuresNameTheirCauseAndRemedy() {
         assertFails(() -> open("acme/nothing"), Reason.MISSING, "acme/nothing", "Check the name");
         assertFails(() -> open("acme/model@v9"), Reason.MISSING, "acme/model@v9", "revision");

@@ -35,6 +35,11 @@ final class MockHub implements AutoCloseable {
     volatile int bytesPerConnection = Integer.MAX_VALUE;
     volatile boolean ignoresRanges;
     volatile boolean corrupts;
+
+    /** As a gated repository does in its listing. */
+    volatile boolean masksHashes;
+
+    volatile boolean linksHashes = true;
     volatile long claimedExtraBytes;
     volatile @Nullable String requiredToken;
     volatile @Nullable MockHub filesServedBy;
@@ -95,6 +100,12 @@ final class MockHub implements AutoCloseable {
             } else if (request.path().startsWith(tree)) {
                 list(exchange, (request.path() + "/").substring(tree.length() + 1));
             } else if (request.path().startsWith(resolve) && filesServedBy != null) {
+                if (linksHashes) {
+                    exchange.getResponseHeaders()
+                            .add(
+                                    "X-Linked-Etag",
+                                    '"' + id(files.get(request.path().substring(resolve.length()))) + '"');
+                }
                 exchange.getResponseHeaders().add("Location", filesServedBy.endpoint() + request.path());
                 exchange.sendResponseHeaders(302, -1);
             } else if (request.path().startsWith(resolve)) {
@@ -126,7 +137,8 @@ final class MockHub implements AutoCloseable {
                     .put("type", "file")
                     .put("path", path)
                     .put("size", content.length + claimedExtraBytes);
-            (id(content).length() == 64 ? entry.putObject("lfs") : entry).put("oid", id(content));
+            boolean large = id(content).length() == 64;
+            (large ? entry.putObject("lfs") : entry).put("oid", large && masksHashes ? "*".repeat(64) : id(content));
         }
         if (first) {
             exchange.getResponseHeaders()

@@ -4,6 +4,7 @@ import dev.segue.models.Checkpoint;
 import dev.segue.models.Progress;
 import dev.segue.models.Recipe;
 import dev.segue.models.Safetensors;
+import dev.segue.models.onnx.Layers;
 import dev.segue.models.onnx.Precision;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ final class WhisperRecipe {
     static final String EMBEDDINGS = "embeddings.f16";
     static final String VOCABULARY = "vocabulary.bin";
 
-    private static final int VERSION = 2;
+    private static final int VERSION = 1 + Layers.INT8_VERSION;
     private static final int STEPS = 4;
 
     private WhisperRecipe() {}

@@ -27,7 +27,7 @@ record Idefics3Recipe(Precision precision) implements Recipe.Steps {
     static final String PATCHES = "patches";
     static final String POSITIONS = "positions";
 
-    private static final int VERSION = 3;
+    private static final int VERSION = 2 + Layers.INT8_VERSION;
     private static final String TOWER = "model.vision_model.";
     private static final String CONNECTOR = "model.connector.modality_projection.proj";
 

@@ -8,6 +8,12 @@ import dev.segue.models.Tensor;
  * one, NAME.bias.
  */
 public record Layers(OnnxGraph graph, Safetensors weights) {
+    /**
+     * Of how weights become int8. A recipe that asks for int8 adds this to its own version. A test holds each number to the
+     * bytes that it stands for.
+     */
+    public static final int INT8_VERSION = 1;
+
     /** Keeps a token of zeros from being divided by zero. */
     private static final float SMALLEST_PEAK = 1e-12f;
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import ai.onnxruntime.OnnxTensor;
+import dev.segue.models.Digests;
 import dev.segue.models.ModelException;
 import dev.segue.models.Safetensors;
 import dev.segue.models.SafetensorsFile;
@@ -42,6 +43,22 @@ class OnnxGraphTest {
         Path model = build(file, inputs, (layers, in) -> layers.linear(in, "l", precision));
 
         assertThat(run(model, x, inputs, new RunControl())).containsExactly(product(x, weight, bias), within(error));
+    }
+
+    /** If this fails, stored models are stale: add the new digest at the end, and raise the version to match. */
+    @Test
+    void theInt8VersionStandsForTheBytesThatAreWritten() throws IOException {
+        List<String> digestByVersion = List.of("7d829a6695c1b7f86033ec727df027c61511925193da0bd27064b43eed20236f");
+        SafetensorsFile file = new SafetensorsFile().add("l.weight", noise(48 * 33, 1), 48, 33);
+
+        Path model = build(
+                file,
+                33,
+                (layers, in) -> layers.linear(layers.linear(in, "l", Precision.INT8), "l", Precision.INT8_PER_TOKEN));
+
+        assertThat(Digests.ofText(Digests.freshSha256(model) + Digests.freshSha256(folder.resolve("model.onnx.data"))))
+                .isEqualTo(digestByVersion.getLast());
+        assertThat(digestByVersion).hasSize(Layers.INT8_VERSION);
     }
 
     /** Equal inputs are all quantised to 255, the worst case for a core that adds pairs of products in 16 bits. */
