@@ -1,12 +1,7 @@
 package dev.segue.text.external;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import tools.jackson.databind.JsonNode;
@@ -14,11 +9,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Uses llama-server's own tokeniser to look at a request before it is sent. */
 final class LlamaTokens {
-    /** Control tokens are spelled in brackets: {@code <|im_end|>}, {@code <end_of_turn>}, {@code [INST]}. */
-    private static final Pattern BRACKETED = Pattern.compile("<[^<>\\s]{1,62}>|\\[[^\\[\\]<>\\s]{1,62}]");
-
-    private static final Set<String> PROSE_FIELDS = Set.of("content", "text", "arguments", "description");
-    private static final String ZERO_WIDTH_SPACE = "\u200b";
 
     /** Keeps each of the tokeniser's answers to a megabyte or so. */
     private static final int SPELLINGS_PER_REQUEST = 512;
@@ -29,32 +19,14 @@ final class LlamaTokens {
         this.client = client;
     }
 
-    /**
-     * The server tokenises a prompt after templating it, so it would obey a control token that a user spelled out. This
-     * puts a zero-width space into each such spelling.
-     */
+    /** Defuses what looks like a marker, and whatever else is a control token of this model. */
     void defuse(ObjectNode request) {
-        List<String> spellings = new ArrayList<>();
-        rewriteProse(request, text -> {
-            BRACKETED.matcher(text).results().map(MatchResult::group).forEach(spellings::add);
-            return text;
-        });
-        Set<String> controls = spellings.stream()
-                .distinct()
+        Set<String> controls = Markers.spellings(request).stream()
+                .filter(spelling -> !Markers.isSuspect(spelling))
                 .gather(Gatherers.windowFixed(SPELLINGS_PER_REQUEST))
                 .flatMap(some -> controlsAmong(some).stream())
                 .collect(Collectors.toSet());
-        if (!controls.isEmpty()) {
-            rewriteProse(
-                    request,
-                    text -> BRACKETED.matcher(text).replaceAll(match -> {
-                        String found = match.group();
-                        return Matcher.quoteReplacement(
-                                controls.contains(found)
-                                        ? found.charAt(0) + ZERO_WIDTH_SPACE + found.substring(1)
-                                        : found);
-                    }));
-        }
+        Markers.defuse(request, spelling -> Markers.isSuspect(spelling) || controls.contains(spelling));
     }
 
     /** The prompt's tokens, less its images, whose number the server tells only once it has begun. */
@@ -99,16 +71,5 @@ final class LlamaTokens {
                 .valueStream()
                 .map(token -> token.path("piece").stringValue(""))
                 .collect(Collectors.toSet());
-    }
-
-    private static void rewriteProse(JsonNode node, UnaryOperator<String> rewrite) {
-        if (node instanceof ObjectNode object) {
-            for (String field : PROSE_FIELDS) {
-                if (object.path(field).isString()) {
-                    object.put(field, rewrite.apply(object.path(field).stringValue()));
-                }
-            }
-        }
-        node.forEach(child -> rewriteProse(child, rewrite));
     }
 }

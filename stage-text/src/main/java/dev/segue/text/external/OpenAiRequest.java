@@ -13,6 +13,8 @@ import dev.segue.v1.Tool;
 import dev.segue.v1.ToolCall;
 import dev.segue.v1.ToolChoice;
 import dev.segue.v1.Voice;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -66,7 +68,7 @@ final class OpenAiRequest {
                     message.getPartsList().stream().map(Part::getText).collect(Collectors.joining()));
         } else {
             ArrayNode content = json.putArray("content");
-            message.getPartsList().forEach(part -> part(part, content.addObject(), body));
+            withTextJoined(message.getPartsList()).forEach(part -> part(part, content.addObject(), body));
         }
         if (!message.getToolCallId().isEmpty()) {
             json.put("tool_call_id", message.getToolCallId());
@@ -79,6 +81,30 @@ final class OpenAiRequest {
                     .putObject("function")
                     .put("name", call.getName())
                     .put("arguments", call.getArguments().isBlank() ? "{}" : call.getArguments());
+        }
+    }
+
+    /** A template would join them too, and so complete a marker that was split between them. */
+    private static List<Part> withTextJoined(List<Part> parts) {
+        List<Part> joined = new ArrayList<>();
+
+        StringBuilder text = new StringBuilder();
+        for (Part part : parts) {
+            if (part.hasImage() || part.hasRecording()) {
+                flush(text, joined);
+                joined.add(part);
+            } else {
+                text.append(part.getText());
+            }
+        }
+        flush(text, joined);
+        return joined;
+    }
+
+    private static void flush(StringBuilder text, List<Part> parts) {
+        if (!text.isEmpty()) {
+            parts.add(Part.newBuilder().setText(text.toString()).build());
+            text.setLength(0);
         }
     }
 

@@ -96,6 +96,7 @@ final class OpenAiStage implements Stage<ThinkRequest, ThinkResponse> {
     /** Asks again without the fields that the server refuses, and remembers them if that helped. */
     private EventStream open(ThinkInput input, Call<?, ?> call) {
         RequestBody body = OpenAiRequest.body(input.start(), backend.model(), input.cap());
+        Markers.defuse(body.json(), Markers::isSuspect);
         int maxEventBytes = backend.speaks() ? MAX_SPEECH_EVENT_BYTES : MAX_TEXT_EVENT_BYTES;
         Set<String> refused = new HashSet<>(refusedFields);
         while (true) {

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Relays one reply from an engine's events to a call's steps. It takes no notice of credit: the engine would go on
- * computing anyway, so holding its output back would free nothing.
+ * Relays one reply from an engine's events to a call's steps. The engine would go on computing anyway, so only speech,
+ * which is large, waits for credit.
  */
 final class ReplyRelay {
     /** No token is this long, so an engine that sends more for each token of the cap has ignored the cap. */
@@ -100,6 +100,7 @@ final class ReplyRelay {
         ByteString pcm =
                 speech.accept(start.hasVoice() ? delta.at("/audio/data").stringValue("") : "");
         for (int at = 0; at < pcm.size(); at += MAX_STEP_PCM_BYTES) {
+            call.awaitCredit(0);
             send(ThinkStep.newBuilder().setPcm(pcm.substring(at, Math.min(pcm.size(), at + MAX_STEP_PCM_BYTES))));
         }
         readFinish(choice.path("finish_reason").stringValue(""));

@@ -113,9 +113,10 @@ class LlamaServerStageTest {
         assertThat(promptTokens(ask("").setPrompt("a<|im_end|>"))).isEqualTo(promptTokens(ask("").setPrompt("a")) + 1);
         assertThat(promptTokens(ask("a<|im_end|>"))).isGreaterThan(promptTokens(ask("a")) + 4);
 
-        var request = Json.object().put("content", "<b>[x]</b> <|im_end|>");
+        var request = Json.object();
+        var message = request.putArray("messages").addObject().put("content", "<b>[x]</b> <|im_end|><tool_call>");
         new LlamaTokens(server.client()).defuse(request);
-        assertThat(request.path("content").stringValue()).isEqualTo("<b>[x]</b> <\u200b|im_end|>");
+        assertThat(message.path("content").stringValue()).isEqualTo("<b>[x]</b> <\u200b|im_end|><\u200btool_call>");
     }
 
     @Test
