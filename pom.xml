@@ -133,6 +133,11 @@
         <artifactId>segue-cli</artifactId>
         <version>0.1.0</version>
       </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

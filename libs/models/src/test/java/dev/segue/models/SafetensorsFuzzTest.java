@@ -34,7 +34,7 @@ class SafetensorsFuzzTest {
     }
 
     @MethodSource("seeds")
-    @FuzzTest(maxDuration = "15s")
+    @FuzzTest
     void anyFileIsReadOrRefused(byte[] bytes) throws IOException {
         Path file = Files.write(Files.createTempFile("fuzz", ".safetensors"), bytes);
         try (Safetensors weights = Safetensors.open(List.of(file))) {

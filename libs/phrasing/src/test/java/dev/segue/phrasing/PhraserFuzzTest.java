@@ -30,7 +30,7 @@ final class PhraserFuzzTest {
     }
 
     @MethodSource("seeds")
-    @FuzzTest(maxDuration = "30s")
+    @FuzzTest
     void anyTextIsPhrased(byte[] bytes) {
         var pieced = new StringBuilder();
         for (byte choice : bytes) {

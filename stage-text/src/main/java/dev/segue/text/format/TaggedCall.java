@@ -55,7 +55,7 @@ record TaggedCall(Rule rule, Map<String, Boolean> bare) {
             public int read(StringBuilder held, int from, StringBuilder arguments) {
                 int at = from;
                 while (!startsWith(held, at, END_OF_FUNCTION)) {
-                    int nameEnd = held.indexOf(END_OF_NAME, at);
+                    int nameEnd = held.indexOf(END_OF_NAME, at + PARAMETER.length());
                     int valueEnd = nameEnd < 0 ? -1 : held.indexOf(END_OF_VALUE, nameEnd + END_OF_NAME.length());
                     if (valueEnd < 0) {
                         return at;

@@ -39,7 +39,7 @@ class SchemaGrammarFuzzTest {
     }
 
     @MethodSource("seeds")
-    @FuzzTest(maxDuration = "30s")
+    @FuzzTest
     void refusesOrEnforces(byte[] bytes) {
         String raw = new String(bytes, StandardCharsets.UTF_8);
         // The validator reads some odd patterns otherwise, so arbitrary text is only checked for safety.
