@@ -28,11 +28,24 @@ public record Jvm(List<String> command, Map<String, String> environment) {
             "-Xms48m",
             "-Xmn24m",
             "-XX:MinHeapFreeRatio=20",
-            "-XX:MaxHeapFreeRatio=40");
+            "-XX:MaxHeapFreeRatio=40",
+            // Compiling code that runs only at the start took a third of its time. Hot loops are compiled as soon as
+            // ever.
+            "-XX:Tier3InvocationThreshold=1000",
+            "-XX:Tier3MinInvocationThreshold=500",
+            "-XX:Tier3CompileThreshold=6000",
+            "-XX:Tier4InvocationThreshold=50000",
+            "-XX:Tier4MinInvocationThreshold=6000",
+            "-XX:Tier4CompileThreshold=150000");
 
     /** A GPU's mesh passes on arrays of many megabytes. G1 frees those one by one, where the other stops to compact. */
-    private static final List<String> LARGE_HEAP =
-            List.of("-XX:+UseG1GC", "-Xms512m", "-XX:MaxGCPauseMillis=10", "-XX:ParallelGCThreads=4");
+    private static final List<String> LARGE_HEAP = List.of(
+            "-XX:+UseG1GC",
+            "-Xms512m",
+            "-XX:MaxGCPauseMillis=10",
+            "-XX:ParallelGCThreads=4",
+            // It also has cores to spare for compiling, while its GPU waits for any code that is still interpreted.
+            "-XX:CompileThresholdScaling=0.25");
 
     private static final long LARGE_HEAP_BYTES = 1200 * MIB;
 
@@ -41,14 +54,6 @@ public record Jvm(List<String> command, Map<String, String> environment) {
             // Returns what the compiler and the model loaders have freed.
             "-XX:TrimNativeHeapInterval=5000",
             "-XX:-UsePerfData",
-            // Compiling code that runs only at the start took a third of its time. Hot loops are compiled as soon as
-            // ever.
-            "-XX:Tier3InvocationThreshold=1000",
-            "-XX:Tier3MinInvocationThreshold=500",
-            "-XX:Tier3CompileThreshold=6000",
-            "-XX:Tier4InvocationThreshold=50000",
-            "-XX:Tier4MinInvocationThreshold=6000",
-            "-XX:Tier4CompileThreshold=150000",
             // A clean death is replaced at once; a JVM that limps on is not.
             "-XX:+ExitOnOutOfMemoryError",
             "-XX:+DisplayVMOutputToStderr",

@@ -25,8 +25,10 @@ import java.util.stream.IntStream;
 final class WarmUp implements Client {
     private static final int GREETING_TOKENS = 2;
 
-    /** Enough steps for the loop's code to be compiled. */
     private static final int CROWD_TOKENS = 48;
+
+    /** Enough steps for the loop's code to be compiled. */
+    private static final int LONE_TOKENS = 200;
 
     private final Reply reply;
     private final CompletableFuture<Boolean> done = new CompletableFuture<>();
@@ -51,6 +53,7 @@ final class WarmUp implements Client {
     static void crowd(Thinker thinker, int slots, int maxStepCells) {
         int room = thinker.limits().sequenceTokens();
         answer(thinker, List.of(nonsense(thinker, 0, Math.min(2 * maxStepCells, room - 1))), _ -> 1);
+        answer(thinker, List.of(nonsense(thinker, 0, 1)), _ -> Math.min(LONE_TOKENS, room - 1));
         int replies = Math.min(slots, room / (2 * CROWD_TOKENS));
         answer(
                 thinker,

@@ -58,7 +58,7 @@ final class LibllamaSizing {
         long rows = 3 * step * model.inputWidth() * Float.BYTES;
         // An arriving view is in the transport's buffers before it is on the heap.
         Footprint host = Footprint.ofHeap(LlamaSizing.BASE_HEAP_BYTES + limits.bytesInFlight() * 3 / 2)
-                .plus("arriving files", limits.bytesInFlight() / 2)
+                .plus("arriving files", limits.bytesInFlight())
                 .plus("runtime", Footprint.JVM_BYTES + LlamaSizing.LIBRARY_BYTES + model.vocabulary() * TOKEN_BYTES);
         if (backend.gpu().isEmpty()) {
             return host.plus("weights", model.weightBytes() + model.tiedBytes())
