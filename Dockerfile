@@ -16,9 +16,9 @@ RUN --mount=type=cache,target=/root/.m2 ./segue --version
 FROM ${BASE_IMAGE} AS base
 # Native libraries are unpacked under /tmp and the home folder, so with these two volumes the rest can be read-only.
 RUN useradd --uid 10001 --user-group --home-dir /tmp --no-create-home segue \
-    && install --directory --owner segue /var/cache/segue /opt/segue/aot
+    && install --directory --owner segue /var/cache/segue /opt/segue/aot /run/segue/api /run/segue/mesh
 COPY --from=build /src/segue /opt/segue/
-COPY --from=build /src/scripts/find-jdk.sh /opt/segue/scripts/
+COPY --from=build /src/scripts/find-jdk.sh /src/scripts/make-keys.sh /opt/segue/scripts/
 COPY --from=build /src/target/install/lib/cli /opt/segue/lib/cli
 ENV PATH=/opt/segue:$PATH SEGUE_HOME=/var/cache/segue SEGUE_AOT_CACHE=/opt/segue/aot
 USER 10001

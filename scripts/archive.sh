@@ -10,7 +10,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 mkdir -p "$work/$name/scripts" "$out"
-cp -R segue LICENSE README.md deploy.schema.json docs examples "$install/lib" "$work/$name"
+cp -R segue LICENSE README.md CHANGELOG.md deploy.schema.json docs examples "$install/lib" "$work/$name"
 cp scripts/find-jdk.sh "$work/$name/scripts"
 # Jars are compressed already.
 tar -C "$work" -cf - "$name" | gzip --fast >"$out/$name.tar.gz"

@@ -4,7 +4,6 @@ import importlib
 import json
 import os
 import queue
-import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -60,7 +59,7 @@ def test_two_spoken_turns_with_an_interruption(segue, client):
 
     send(configure={"sampling": {"temperature": 0}, "turn_detection": {"silence_duration_ms": 800}})
     send(audio=silence(300) + first + silence(1000))
-    assert re.search("story|lighthouse", until("heard").transcript.text)
+    assert "story" in until("heard").transcript.text
     words = []
     while len(words) < 4:
         words += until("piece").audio.words

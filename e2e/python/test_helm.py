@@ -97,6 +97,22 @@ def test_it_lints_and_installs_where_pods_are_restricted(cluster, name):
         cluster(pods, pod)
 
 
+def test_it_makes_both_keys_and_keeps_them_across_upgrades(cluster):
+    def keys():
+        secrets = json.loads(cluster("/api/v1/namespaces/kept/secrets?labelSelector=app.kubernetes.io/name=segue"))
+        return {secret["metadata"]["name"]: secret["data"]["key"] for secret in secrets["items"]}
+
+    printed = run("helm", "install", "t", CHART, "--namespace", "kept", "--create-namespace", *cluster.flags)
+    made = keys()
+    run("helm", "upgrade", "t", CHART, "--namespace", "kept", "--set", "stages.talker.replicas=2", *cluster.flags)
+
+    assert "get secret t-segue-api" in printed
+    assert made.keys() == {"t-segue-api", "t-segue-mesh"}
+    assert len(set(made.values())) == 2
+    assert keys() == made
+    assert rendered("Secret", "--set", "open=true").keys() == {"t-segue-mesh"}
+
+
 @pytest.mark.parametrize("name", VALUES)
 def test_segue_accepts_the_config(name, tmp_path):
     (tmp_path / "deploy.yaml").write_text(rendered("ConfigMap", *VALUES[name])["t-segue"]["data"]["deploy.yaml"])
@@ -180,6 +196,7 @@ def test_the_rendered_services_answer_aloud_over_tls(tmp_path):
         assert 'segue_stage_queued{replica="0",stage="talker"} 0' in http.get(f"http://{talker}:8080/metrics").text
         stranger = certify(tmp_path / "stranger")
         assert [is_let_in(talker, mesh, shown) for shown in (mesh, stranger, None)] == [True, False, False]
+        assert not is_let_in(talker, mesh, mesh, "/segue.v1.StageService/Describe")
 
         servers["t-segue-gateway"].terminate()
         servers["t-segue-gateway"].wait(30)
@@ -188,7 +205,7 @@ def test_the_rendered_services_answer_aloud_over_tls(tmp_path):
         assert not any(word in log.read_text() for log in tmp_path.glob("*.log") for word in ("sesame", "dominant"))
 
 
-def is_let_in(stage, mesh, shown):
+def is_let_in(stage, mesh, shown, method="/grpc.health.v1.Health/Check"):
     own = [(shown / name).read_bytes() for name in ("tls.key", "tls.crt")] if shown else []
     with grpc.secure_channel(f"{stage}:9090", grpc.ssl_channel_credentials((mesh / "ca.crt").read_bytes(), *own)) as to:
-        return to.unary_unary("/grpc.health.v1.Health/Check").future(b"", timeout=20).code() == grpc.StatusCode.OK
+        return to.unary_unary(method).future(b"", timeout=20).code() == grpc.StatusCode.OK

@@ -68,7 +68,7 @@ def test_a_streamed_tool_call_parses_and_its_result_is_read(client):
         choice = stream.get_final_completion().choices[0]
     (call,) = choice.message.tool_calls
     assert choice.finish_reason == "tool_calls"
-    assert isinstance(call.function.parsed_arguments, Weather)
+    assert call.function.parsed_arguments.city == "Rome"
 
     request["messages"] += [choice.message, {"role": "tool", "tool_call_id": call.id, "content": "It is 31 degrees."}]
     reply = client.chat.completions.create(**request, tool_choice="none", max_tokens=40)

@@ -28,6 +28,24 @@ def test_compose_runs_each_stage_of_its_config_so_that_it_can_be_scaled():
         assert not {"ports", "container_name"} & service.keys()
 
 
+def test_compose_makes_its_keys_once_and_shows_stages_only_their_own(tmp_path):
+    services = json.loads(subprocess.check_output(["docker-compose", "config", "--format=json"], cwd=ROOT))["services"]
+    script, *files = services.pop("keys")["entrypoint"]
+    for name, service in services.items():
+        read = {path for variable, path in service["environment"].items() if variable.endswith("_FILE")}
+        mounted = {volume["target"] + "/key" for volume in service["volumes"]} & set(files)
+        assert read == mounted == (set(files) if name == "gateway" else {"/run/segue/mesh/key"})
+        assert "keys" in service["depends_on"]
+
+    def make():
+        subprocess.run([script.replace("/opt/segue", str(ROOT)), tmp_path / "a", tmp_path / "b"], check=True)
+        return [(tmp_path / name).read_text() for name in "ab"]
+
+    first = make()
+    assert [len(key) for key in set(first)] == [64, 64]
+    assert make() == first
+
+
 def test_the_charts_gpu_example_uses_the_dockerfiles_cuda_targets():
     targets = re.findall(r"^FROM \S+ AS (\S+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
     stages = yaml.safe_load((ROOT / "helm/segue/examples/gpu.yaml").read_text())["stages"]

@@ -52,7 +52,7 @@ def test_two_spoken_turns_with_an_interruption(page, client, microphone):
         page.get_by_role("button", name="Talk").click()
 
     say(first)
-    expect(page.locator(".question")).to_contain_text(re.compile("story|lighthouse"))
+    expect(page.locator(".question")).to_contain_text("story")
     story = page.locator(".reply").first
     expect(story.locator("mark")).to_have_text(re.compile(r"\w"))
 
@@ -60,7 +60,7 @@ def test_two_spoken_turns_with_an_interruption(page, client, microphone):
     say(second)
     expect(story).to_have_class(re.compile("cut"))
     expect(story.locator(".said")).to_have_text(re.compile(r"\w"))
-    expect(page.locator(".question").last).to_contain_text(re.compile("capital|France"))
+    expect(page.locator(".question").last).to_contain_text("France")
     expect(page.locator(".reply").nth(1).locator(".said")).to_have_text(re.compile(r"\w"))
     expect(page.locator(".timeline").nth(1)).to_contain_text(re.compile("voice wait.*transcriber.*thinker.*talker"))
 

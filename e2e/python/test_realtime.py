@@ -2,7 +2,6 @@
 
 import base64
 import json
-import re
 
 import pydantic
 import pytest
@@ -70,7 +69,7 @@ def plain_image(colour):
 def test_two_spoken_turns_with_an_interruption(client, call):
     second = spoken(client, "Stop. What is the capital of France?")
     call.say(spoken(client, "Tell me a long story about a lighthouse."))
-    assert re.search("story|lighthouse", call.heard())
+    assert "story" in call.heard()
     words = []
     while len(words) < 4:
         event = call.until("segue.words")
@@ -95,13 +94,13 @@ def test_two_spoken_turns_with_an_interruption(client, call):
     assert len(kept.split()) == 3
 
 
-def test_the_newest_frame_is_answered_in_text(call):
-    for colour in ("blue", "red"):
-        call.add(plain_image(colour))
+def test_two_pictures_both_stay_and_are_answered_in_text(call):
+    for _ in range(2):
+        call.add(plain_image("red"))
     call.add({"type": "input_text", "text": COLOUR})
     call.connection.response.create(response={"output_modalities": ["text"]})
     assert call.reply()["output"][0]["content"][0]["text"].strip(" .").lower() == "red"
-    assert len(call.seen("conversation.item.deleted")) == 1
+    assert not call.seen("conversation.item.deleted")
     assert not call.seen("response.output_audio.delta")
 
 
@@ -113,7 +112,7 @@ def test_a_tool_is_called_and_its_result_is_read(call):
     call.connection.response.create(response={"tool_choice": "required"})
     asked = call.until("response.function_call_arguments.done")
     assert asked["name"] == "weather"
-    assert json.loads(asked["arguments"])["city"] in ("Oslo", "Rome")
+    assert json.loads(asked["arguments"]) == {"city": "Rome"}
     call.reply()
 
     result = {"type": "function_call_output", "call_id": asked["call_id"], "output": "It is 31 degrees in Rome."}

@@ -12,12 +12,18 @@ image:
 
 # Each key is either given here, or is under `key` in a Secret of your own.
 keys:
-  # Guards the gateway. With neither, anyone who can reach its Service can use it.
+  # Guards the gateway. With neither, the chart makes one and keeps it across upgrades. A tool that only renders the
+  # chart, as Argo CD does, cannot read it back: give such a tool this and `mesh`.
   api: {value: "", existingSecret: ""}
+  # What stages know their gateways by. Made and kept in the same way.
+  mesh: {value: "", existingSecret: ""}
   # For gated models.
   huggingFace: {value: "", existingSecret: ""}
   # The thinker gets it as ENGINE_API_KEY, for `api_key_env`.
   engine: {value: "", existingSecret: ""}
+
+# Makes no API key, so that anyone who can reach the gateway's Service can use it.
+open: false
 
 # Secrets with tls.crt and tls.key, as cert-manager makes them.
 tls:
@@ -90,9 +96,9 @@ defaults:
 
 gateway:
   cpu: 1
-  memory: 1Gi
+  memory: 1280Mi
   service: {type: ClusterIP}
-  # deploy.yaml's `gateway` section. Raise `memory` by six times what you add to max_request_bytes.
+  # deploy.yaml's `gateway` section. Raise `memory` by what you add to its sizes, and four times that for max_request_bytes.
   settings: {}
 
 # `backend` is deploy.yaml's. `memory` is the stage's budget: its host_ram demand, and its pod's request and limit.

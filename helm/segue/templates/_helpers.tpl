@@ -34,13 +34,13 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- set (include "segue.stages" . | fromYaml) "gateway" $gateway | toYaml -}}
 {{- end }}
 
-{{/* The Secret that holds one of .Values.keys, or nothing. Takes (list $ NAME). */}}
+{{/* The Secret that holds one of .Values.keys, or nothing. Two are made if they are not given. Takes (list $ NAME). */}}
 {{- define "segue.secret" -}}
 {{- $root := first . -}}
 {{- $key := get $root.Values.keys (last .) -}}
 {{- if $key.existingSecret -}}
   {{- $key.existingSecret -}}
-{{- else if $key.value -}}
+{{- else if or $key.value (eq (last .) "mesh") (and (eq (last .) "api") (not $root.Values.open)) -}}
   {{- include "segue.name" $root }}-{{ last . | lower -}}
 {{- end -}}
 {{- end }}

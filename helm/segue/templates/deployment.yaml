@@ -84,8 +84,12 @@ spec:
             - {name: grpc, containerPort: 9090}
           env:
             - {name: SEGUE_LOG_FORMAT, value: {{ $.Values.logFormat }}}
+            {{- include "segue.keyVariable" (list $ "mesh" "SEGUE_MESH_SECRET") | indent 12 }}
             {{- if $isGateway }}
               {{- include "segue.keyVariable" (list $ "api" "SEGUE_API_KEY") | indent 12 }}
+              {{- if $.Values.open }}
+            - {name: SEGUE_OPEN, value: "true"}
+              {{- end }}
               {{- with $.Values.otlpEndpoint }}
             - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ . | quote }}}
               {{- end }}

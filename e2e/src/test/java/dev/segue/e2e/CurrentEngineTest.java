@@ -13,8 +13,8 @@ class CurrentEngineTest extends MainJobTest {
     @BeforeAll
     static void start() {
         assumeTrue(System.getenv("SEGUE_TEST_MODELS") != null, "SEGUE_TEST_MODELS is not set");
+        // Unlike the shared mesh, this one has the default liveness_timeout.
         mesh = Mesh.start(SharedMesh.config("""
-                gateway: {liveness_timeout: 15}
                 stages:
                   - backend: {name: onnx.whisper.v1}
                   - backend: {name: llamacpp.mtmd.v1, model: '%1$s/smolvlm'}

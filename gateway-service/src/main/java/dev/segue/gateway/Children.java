@@ -5,6 +5,7 @@ import dev.segue.deployment.Plan;
 import dev.segue.deployment.ledger.LedgerSnapshot;
 import dev.segue.gateway.routing.Fleet;
 import dev.segue.launcher.LocalStages;
+import dev.segue.operations.MeshSecret;
 import dev.segue.v1.LeaseStatus;
 import dev.segue.v1.LedgerStatus;
 import java.util.List;
@@ -14,8 +15,8 @@ import java.util.function.Consumer;
 final class Children implements AutoCloseable {
     private final LocalStages stages;
 
-    Children(Plan plan, Fleet fleet, Consumer<Notice.Progress> onProgress) {
-        stages = LocalStages.start(plan, new LocalStages.Listener() {
+    Children(Plan plan, Fleet fleet, MeshSecret secret, Consumer<Notice.Progress> onProgress) {
+        stages = LocalStages.start(plan, secret.asVariable(), new LocalStages.Listener() {
             @Override
             public void starting(int stageId, int replica, long pid) {
                 fleet.markStarting(stageId, replica, pid);

@@ -10,12 +10,15 @@ import dev.segue.gateway.routing.Fleet;
 import dev.segue.gateway.routing.StageChannels;
 import dev.segue.gateway.session.Sessions;
 import dev.segue.gateway.telemetry.Metrics;
+import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.gateway.telemetry.RequestLog;
+import dev.segue.gateway.telemetry.SessionLog;
 import dev.segue.gateway.telemetry.Traces;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.gateway.time.Ticker;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.TurnReport;
+import dev.segue.operations.MeshSecret;
 import dev.segue.operations.Tls;
 import java.time.Duration;
 import java.util.List;
@@ -37,6 +40,7 @@ public final class Gateway implements AutoCloseable {
     private final ApiKey key;
     private final Optional<Traces> traces;
     private final Metrics metrics = new Metrics();
+    private final Refusals refusals = new Refusals(metrics, NanoClock.SYSTEM);
     private final Fleet fleet;
     private final Children children;
     private final Pipeline pipeline;
@@ -51,10 +55,11 @@ public final class Gateway implements AutoCloseable {
         tls = Tls.from(environment);
         key = ApiKey.from(environment);
         traces = Traces.from(environment);
-        fleet = new Fleet(plan, new StageChannels(tls.towardsStages())::open, NanoClock.SYSTEM);
-        children = new Children(plan, fleet, progress);
+        MeshSecret secret = MeshSecret.from(environment).orRandom();
+        fleet = new Fleet(plan, new StageChannels(tls.towardsStages(), secret.shown())::open, NanoClock.SYSTEM);
+        children = new Children(plan, fleet, secret, progress);
         pipeline = new Pipeline(plan, fleet, children::ledger, NanoClock.SYSTEM, this::report);
-        sessions = new Sessions(pipeline, NanoClock.SYSTEM);
+        sessions = new Sessions(pipeline, new SessionLog(refusals), NanoClock.SYSTEM);
         aborts = new Aborts(pipeline, key, tls.towardsPeers());
         metrics.watch(pipeline, sessions::count);
         Discovery discovery = new Discovery(plan, fleet, Endpoints.SYSTEM);
@@ -67,7 +72,7 @@ public final class Gateway implements AutoCloseable {
 
     /** Opens the ports at once, so that health can say what is missing, and returns when the local stages are ready. */
     public Notice.Ready serve(String host, int httpPort, int grpcPort) {
-        List<Object> services = List.of(pipeline, sessions, aborts, metrics, key);
+        List<Object> services = List.of(pipeline, sessions, aborts, metrics, refusals, key);
         Edges opened = Edges.open(services, plan.gateway(), tls, host, httpPort, grpcPort);
         edges = opened;
         children.awaitReady();

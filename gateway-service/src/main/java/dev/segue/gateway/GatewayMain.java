@@ -4,6 +4,7 @@ import dev.segue.deployment.Notice;
 import dev.segue.deployment.Plans;
 import dev.segue.deployment.Supervisor;
 import dev.segue.launcher.ProgressBars;
+import dev.segue.operations.Exposure;
 import dev.segue.operations.Logs;
 import dev.segue.operations.Tls;
 import java.security.Security;
@@ -24,6 +25,7 @@ public final class GatewayMain {
         try {
             Logs.start("gateway");
             GatewayArguments arguments = GatewayArguments.parse(args);
+            Exposure.checkGateway(arguments.host(), System.getenv());
             Consumer<Notice.Progress> progress =
                     List.of(args).contains("--supervised") ? supervisor::tell : ProgressBars.onStandardError()::update;
             Gateway gateway = new Gateway(Plans.load(arguments.config()), System.getenv(), progress);

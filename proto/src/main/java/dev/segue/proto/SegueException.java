@@ -23,7 +23,7 @@ public final class SegueException extends RuntimeException {
     private final Failure failure;
 
     public SegueException(Failure failure) {
-        this(failure.getCode(), failure.getParam(), failure.getMessage(), null);
+        this(failure, null);
     }
 
     public SegueException(FailureCode code, String message) {
@@ -31,11 +31,20 @@ public final class SegueException extends RuntimeException {
     }
 
     public SegueException(FailureCode code, String param, String message, @Nullable Throwable cause) {
-        super(shorten(message, MAX_MESSAGE_CHARS), cause);
-        this.failure = Failure.newBuilder()
-                .setCode(code)
-                .setParam(shorten(param, MAX_PARAM_CHARS))
-                .setMessage(shorten(message, MAX_MESSAGE_CHARS))
+        this(
+                Failure.newBuilder()
+                        .setCode(code)
+                        .setParam(param)
+                        .setMessage(message)
+                        .build(),
+                cause);
+    }
+
+    private SegueException(Failure failure, @Nullable Throwable cause) {
+        super(shorten(failure.getMessage(), MAX_MESSAGE_CHARS), cause);
+        this.failure = failure.toBuilder()
+                .setParam(shorten(failure.getParam(), MAX_PARAM_CHARS))
+                .setMessage(shorten(failure.getMessage(), MAX_MESSAGE_CHARS))
                 .build();
     }
 
@@ -77,12 +86,20 @@ public final class SegueException extends RuntimeException {
             case UNAVAILABLE, CANCELLED -> FailureCode.FAILURE_CODE_UNAVAILABLE;
             case DEADLINE_EXCEEDED -> FailureCode.FAILURE_CODE_TIMEOUT;
             case UNAUTHENTICATED -> FailureCode.FAILURE_CODE_UNAUTHENTICATED;
-            // Without our trailer, this is gRPC refusing a message that is too large.
-            case RESOURCE_EXHAUSTED -> FailureCode.FAILURE_CODE_INVALID_REQUEST;
+            // A message that is refused as it arrives ends its call without trailers.
+            case RESOURCE_EXHAUSTED ->
+                String.valueOf(status.getDescription()).contains("exceeds maximum size")
+                        ? FailureCode.FAILURE_CODE_INVALID_REQUEST
+                        : FailureCode.FAILURE_CODE_FULL;
             default -> FailureCode.FAILURE_CODE_INTERNAL;
         };
         return new SegueException(
                 code, "", Objects.requireNonNullElse(status.getDescription(), error.toString()), error);
+    }
+
+    /** This failure as that of the stage in {@code role}. */
+    public SegueException in(String role) {
+        return new SegueException(failure.toBuilder().setStage(role).build(), getCause());
     }
 
     public Failure failure() {

@@ -1,15 +1,13 @@
 package dev.segue.gateway.edge;
 
-import com.google.common.hash.Hashing;
+import dev.segue.operations.Secret;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import io.grpc.Metadata;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The key that guards every edge, if one is set. Digests are compared, in constant time, so that not even its length shows. */
+/** The key that guards every edge, if one is set. */
 public final class ApiKey {
 
     public static final Metadata.Key<String> GRPC_HEADER =
@@ -17,26 +15,23 @@ public final class ApiKey {
 
     private static final String BEARER = "Bearer ";
 
-    private final String key;
-    private final byte[] digest;
+    private final Secret key;
 
-    /** An empty key turns authentication off. White space around it is dropped, as secret files often end in some. */
-    public ApiKey(String key) {
-        this.key = key.strip();
-        digest = digestOf(this.key);
+    private ApiKey(Secret key) {
+        this.key = key;
     }
 
     public static ApiKey from(Map<String, String> environment) {
-        return new ApiKey(environment.getOrDefault("SEGUE_API_KEY", ""));
+        return new ApiKey(Secret.from(environment, "SEGUE_API_KEY"));
     }
 
     public boolean isRequired() {
-        return !key.isEmpty();
+        return key.isSet();
     }
 
     /** The header with which this gateway calls its peers. */
     String authorization() {
-        return BEARER + key;
+        return BEARER + key.reveal();
     }
 
     /** Checks the value of an {@code Authorization} header. */
@@ -47,17 +42,12 @@ public final class ApiKey {
         if (authorization == null || !authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
             throw refusal("This gateway needs an API key. Send it as `Authorization: Bearer KEY`.");
         }
-        if (!MessageDigest.isEqual(
-                digest, digestOf(authorization.substring(BEARER.length()).strip()))) {
+        if (!key.matches(new Secret(authorization.substring(BEARER.length())))) {
             throw refusal("The API key is wrong.");
         }
     }
 
     private static SegueException refusal(String message) {
         return new SegueException(FailureCode.FAILURE_CODE_UNAUTHENTICATED, message);
-    }
-
-    private static byte[] digestOf(String key) {
-        return Hashing.sha256().hashString(key, StandardCharsets.UTF_8).asBytes();
     }
 }

@@ -90,10 +90,6 @@ final class Replica implements AutoCloseable {
         return report;
     }
 
-    String fingerprint() {
-        return report.getAbilities().getModelFingerprint();
-    }
-
     /** Other gateways' calls, as of the last heartbeat. */
     int foreignCalls() {
         return foreignCalls;

@@ -36,6 +36,7 @@ public final class StageCall<I, O> implements AutoCloseable {
     private @Nullable CallEnd end;
     private @Nullable RuntimeException failure;
     private boolean aborted;
+    private boolean answered;
     private volatile boolean hasWork;
     private volatile boolean hasCredit = true;
 
@@ -101,7 +102,13 @@ public final class StageCall<I, O> implements AutoCloseable {
         if (inbox.isEmpty() && failure != null) {
             throw failure;
         }
+        answered |= !inbox.isEmpty();
         return Optional.ofNullable(inbox.poll());
+    }
+
+    /** Whether the reader has had any of the stage's output. */
+    public synchronized boolean hasAnswered() {
+        return answered;
     }
 
     /** Asks the stage to stop, and wakes the reader. {@link #close} waits for the answer. */

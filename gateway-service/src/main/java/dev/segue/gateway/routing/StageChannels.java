@@ -1,6 +1,7 @@
 package dev.segue.gateway.routing;
 
 import io.grpc.ChannelCredentials;
+import io.grpc.ClientInterceptor;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.NettyChannelBuilder;
 import java.util.concurrent.TimeUnit;
@@ -12,13 +13,17 @@ public final class StageChannels {
 
     private final ChannelCredentials credentials;
 
-    public StageChannels(ChannelCredentials credentials) {
+    private final ClientInterceptor[] interceptors;
+
+    public StageChannels(ChannelCredentials credentials, ClientInterceptor... interceptors) {
+        this.interceptors = interceptors.clone();
         this.credentials = credentials;
     }
 
     public ManagedChannel open(String address) {
         return NettyChannelBuilder.forTarget("dns:///" + address, credentials)
                 .proxyDetector(_ -> null)
+                .intercept(interceptors)
                 .disableRetry()
                 .disableServiceConfigLookUp()
                 .maxInboundMessageSize(MAX_MESSAGE_BYTES)

@@ -14,6 +14,7 @@ import java.util.SequencedMap;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ public final class StagePool {
     private final SortedMap<Integer, Member> members = new TreeMap<>();
     private final SortedMap<Integer, ReplicaStatus> absent = new TreeMap<>();
     private final SequencedMap<Integer, String> lastAddressByAffinity = new LinkedHashMap<>();
-    private String fingerprint = "";
+
     private DescribeResponse lastReport = DescribeResponse.getDefaultInstance();
     private long turn;
 
@@ -44,7 +45,7 @@ public final class StagePool {
 
     /** Takes a place on the best replica, or refuses at once as full or unavailable. */
     public synchronized Place take(Wish wish) {
-        return tryTake(wish).orElseThrow(this::refusal);
+        return tryTake(wish).orElseThrow(() -> refusal(wish.suits()));
     }
 
     /**
@@ -55,7 +56,7 @@ public final class StagePool {
         String warm = wish.affinity().isPresent()
                 ? lastAddressByAffinity.get(wish.affinity().getAsInt())
                 : null;
-        List<Member> candidates = serving()
+        List<Member> candidates = suitable(wish.suits())
                 .filter(member -> wish.mayQueue() ? member.hasRoom() : member.hasFreeSlot())
                 .filter(member -> !wish.avoid().contains(member.replica().address()))
                 .sorted(Comparator.comparing(
@@ -72,12 +73,19 @@ public final class StagePool {
         return Optional.empty();
     }
 
-    /** Waits for a place until {@code stopped} holds, which {@link #wake} makes it look at. */
+    /**
+     * Waits for a place until {@code stopped} holds, which {@link #wake} makes it look at. Refuses as unavailable once
+     * there are ready replicas and none suits, since a model that has been replaced does not come back.
+     */
     public synchronized Place await(Wish wish, BooleanSupplier stopped) {
         while (!stopped.getAsBoolean()) {
             Optional<Place> place = tryTake(wish);
             if (place.isPresent()) {
                 return place.get();
+            }
+            if (serving().findAny().isPresent()
+                    && suitable(wish.suits()).findAny().isEmpty()) {
+                throw refusal(wish.suits());
             }
             pause();
         }
@@ -99,14 +107,9 @@ public final class StagePool {
         notifyAll();
     }
 
-    /** What the stage's ready replicas can do. Refuses as unavailable if there is none. */
-    public synchronized Abilities abilities() {
-        return serving()
-                .findFirst()
-                .orElseThrow(this::refusal)
-                .replica()
-                .report()
-                .getAbilities();
+    /** What each ready replica can do. They differ while a change rolls out. */
+    public synchronized List<Abilities> everyAbility() {
+        return serving().map(member -> member.replica().report().getAbilities()).toList();
     }
 
     /** What a ready replica last said of itself, even if none is ready now. Empty until one has been. */
@@ -166,12 +169,7 @@ public final class StagePool {
         return List.copyOf(tasks.values());
     }
 
-    /** The pool keeps to one model for as long as a ready replica has it, so a rolling change switches over once. */
     synchronized void membersChanged() {
-        if (serving().findAny().isEmpty()) {
-            ready().findFirst()
-                    .ifPresent(member -> fingerprint = member.replica().fingerprint());
-        }
         serving().findFirst().ifPresent(member -> lastReport = member.replica().report());
         notifyAll();
     }
@@ -181,13 +179,13 @@ public final class StagePool {
         notifyAll();
     }
 
-    private Stream<Member> ready() {
+    private Stream<Member> serving() {
         return members.values().stream()
                 .filter(member -> member.replica().state() == Replica.State.READY && hasRole(member.replica()));
     }
 
-    private Stream<Member> serving() {
-        return ready().filter(member -> member.replica().fingerprint().equals(fingerprint));
+    private Stream<Member> suitable(Predicate<Abilities> suits) {
+        return serving().filter(member -> suits.test(member.replica().report().getAbilities()));
     }
 
     private boolean hasRole(Replica replica) {
@@ -201,15 +199,24 @@ public final class StagePool {
         }
     }
 
-    private SegueException refusal() {
+    private SegueException refusal(Predicate<Abilities> suits) {
         String role = plan.role().label();
-        return unready()
-                .map(SegueException::unavailable)
-                .orElseGet(() -> serving().allMatch(Member::isBroken)
-                        ? SegueException.unavailable("The " + role + " has been failing its calls. Try again shortly.")
-                        : SegueException.full(
-                                "max_queue_length",
-                                "The " + role + " is full: its slots and its queue are taken. Try again shortly."));
+        Optional<String> unready = unready();
+        SegueException why;
+        if (unready.isPresent()) {
+            why = SegueException.unavailable(unready.get());
+        } else if (suitable(suits).findAny().isEmpty()) {
+            why = SegueException.unavailable(
+                    "No " + role
+                            + " has the model that this request needs. A model is being changed, or its stages' deploy.yaml files disagree.");
+        } else if (suitable(suits).allMatch(Member::isBroken)) {
+            why = SegueException.unavailable("The " + role + " has been failing its calls. Try again shortly.");
+        } else {
+            why = SegueException.full(
+                    "max_queue_length",
+                    "The " + role + " is full: its slots and its queue are taken. Try again shortly.");
+        }
+        return why.in(role);
     }
 
     private synchronized ReplicaStatus status(int index, Member member) {
@@ -223,11 +230,6 @@ public final class StagePool {
             status.clearActive().clearQueued().clearLeased();
         } else if (replica.state() == Replica.State.READY && !hasRole(replica)) {
             status.setState("excluded").setReason("it is a " + reported.getRole());
-        } else if (replica.state() == Replica.State.READY
-                && !replica.fingerprint().equals(fingerprint)) {
-            status.setState("excluded")
-                    .setReason("it serves another model than its peers (%s, where they have %s)"
-                            .formatted(replica.fingerprint(), fingerprint));
         } else if (member.isBroken()) {
             status.setReason("its circuit breaker is open");
         }

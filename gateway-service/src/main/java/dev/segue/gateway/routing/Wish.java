@@ -1,8 +1,9 @@
 package dev.segue.gateway.routing;
 
-import java.util.HashSet;
+import dev.segue.v1.Abilities;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * What a request asks of the replica that it is given.
@@ -10,11 +11,14 @@ import java.util.Set;
  * @param affinity equal between requests that would find each other's work in a replica's cache
  * @param mayQueue whether a place in the queue will do, or only a free slot
  * @param avoid the addresses of replicas that have just refused this request
+ * @param suits which replicas can serve it at all
  */
-public record Wish(OptionalInt affinity, boolean mayQueue, Set<String> avoid) {
-    public Wish avoiding(String address) {
-        Set<String> more = new HashSet<>(avoid);
-        more.add(address);
-        return new Wish(affinity, mayQueue, Set.copyOf(more));
+public record Wish(OptionalInt affinity, boolean mayQueue, Set<String> avoid, Predicate<Abilities> suits) {
+    public Wish only(Predicate<Abilities> also) {
+        return new Wish(affinity, mayQueue, avoid, suits.and(also));
+    }
+
+    public Wish avoiding(Set<String> addresses) {
+        return new Wish(affinity, mayQueue, Set.copyOf(addresses), suits);
     }
 }

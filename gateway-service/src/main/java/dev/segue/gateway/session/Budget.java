@@ -1,5 +1,6 @@
 package dev.segue.gateway.session;
 
+import dev.segue.proto.SegueException;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.ImageDetail;
 import dev.segue.v1.Message;
@@ -8,6 +9,7 @@ import dev.segue.v1.Role;
 import dev.segue.v1.ToolCall;
 import dev.segue.v1.Usage;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -35,12 +37,35 @@ final class Budget {
 
     void learn(GenerateRequest request, Usage usage) {
         if (usage.getPromptTokens() > 0) {
-            long estimate = request.getFormat().getSerializedSize() / BYTES_PER_TOKEN
-                    + request.getConversation().getMessagesList().stream()
-                            .mapToLong(this::estimate)
-                            .sum();
-            scale = Math.max(1, (double) usage.getPromptTokens() / estimate);
+            scale = Math.max(1, (double) usage.getPromptTokens() / estimate(request));
         }
+    }
+
+    /** Refuses a message whose text alone is plainly more than the thinker takes. */
+    void check(Message message) {
+        long tokens = message.getPartsList().stream()
+                        .mapToLong(part -> part.getTextBytes().size())
+                        .sum()
+                / BYTES_PER_TOKEN;
+        if (limits.contextTokens() > 0 && tokens > limits.contextTokens()) {
+            throw SegueException.invalid(
+                    "context_tokens",
+                    "The item has about %d tokens, and the thinker takes %d in all."
+                            .formatted(tokens, limits.contextTokens()));
+        }
+    }
+
+    /**
+     * For a request that was too long for the thinker. An item that is most of it leaves, and the others stay.
+     *
+     * @return whether there was one
+     */
+    boolean dropOverlong(GenerateRequest request) {
+        Optional<Entry> overlong = history.entries().stream()
+                .max(Comparator.comparingDouble(this::tokens))
+                .filter(entry -> 2 * estimate(entry.message()) > estimate(request));
+        overlong.ifPresent(history::remove);
+        return overlong.isPresent();
     }
 
     /** For the moment after a reply, when there is time to prefill what stays. */
@@ -48,9 +73,17 @@ final class Budget {
         trimAbove(limits.historyTokens());
     }
 
-    /** For any other moment: a client may add far more than the budget without asking for a reply. */
+    /**
+     * For any other moment: a client may add far more than the budget without asking for a reply. The latest turn does
+     * not count, since the thinker may yet refuse it.
+     */
     void trimIfOverrun() {
-        trimAbove(2L * limits.historyTokens());
+        double latest = turns(history.entries()).reversed().stream()
+                .limit(1)
+                .flatMap(List::stream)
+                .mapToDouble(this::tokens)
+                .sum();
+        trimAbove(2L * limits.historyTokens() + latest);
         List<Entry> pictured = new ArrayList<>(history.entries());
         pictured.removeIf(entry -> entry.images().isEmpty());
         int images = pictured.stream().mapToInt(entry -> entry.images().size()).sum();
@@ -61,7 +94,7 @@ final class Budget {
     }
 
     /** The latest turn always stays, and so does the latest picture, which later turns may still be about. */
-    private void trimAbove(long tokens) {
+    private void trimAbove(double tokens) {
         List<Entry> entries = history.entries().stream()
                 .dropWhile(entry -> entry.role() == Role.ROLE_SYSTEM)
                 .toList();
@@ -110,6 +143,13 @@ final class Budget {
 
     private double tokens(Entry entry) {
         return scale * estimate(entry.message());
+    }
+
+    private long estimate(GenerateRequest request) {
+        return request.getFormat().getSerializedSize() / BYTES_PER_TOKEN
+                + request.getConversation().getMessagesList().stream()
+                        .mapToLong(this::estimate)
+                        .sum();
     }
 
     private long estimate(Message message) {

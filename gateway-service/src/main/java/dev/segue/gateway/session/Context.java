@@ -3,6 +3,7 @@ package dev.segue.gateway.session;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
 import dev.segue.v1.End;
+import dev.segue.v1.FailureCode;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.ItemStatus;
 import dev.segue.v1.Message;
@@ -10,6 +11,7 @@ import dev.segue.v1.RefusalReason;
 import dev.segue.v1.Role;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,23 +54,27 @@ final class Context {
         return lasting().reduce((_, later) -> later).map(Entry::id).orElse(null);
     }
 
-    void replyBegan() {
-        pictures.answered();
-    }
-
     void replyEnded(Question question, End end) {
         pictures.learn(question.unseen(), end);
+        dropOverlong(question, end);
         budget.learn(question.request(), end.getUsage());
         budget.trimIfSpent();
         budget.trimIfOverrun();
     }
 
-    /** Nothing else would tell the client why a damaged photo has left the history. */
+    /** Nothing else would tell the client why a damaged photo or an over-long item has left the history. */
     void warmUpEnded(Question question, End end) {
-        if (pictures.learn(question.unseen(), end)) {
+        if (pictures.learn(question.unseen(), end) || dropOverlong(question, end)) {
             events.refuse("", new SegueException(end.getFailure()), RefusalReason.REFUSAL_REASON_UNSPECIFIED);
         }
         budget.learn(question.request(), end.getUsage());
+    }
+
+    private boolean dropOverlong(Question question, End end) {
+        return end.getFailure().getCode() == FailureCode.FAILURE_CODE_INVALID_REQUEST
+                && Set.of("context_tokens", "max_text_bytes")
+                        .contains(end.getFailure().getParam())
+                && budget.dropOverlong(question.request());
     }
 
     private Conversation conversation(Settings settings, Optional<Entry> frame, String unconfirmed) {

@@ -3,6 +3,7 @@ package dev.segue.gateway.session;
 import com.google.protobuf.ByteString;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
+import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.ClearAudio;
@@ -35,7 +36,7 @@ final class Dialogue implements Microphone.Listener {
 
     private final Requests requests;
     private final Events events;
-    private final SharedMemory.Share memory;
+    private final Allotment.Lease memory;
     private final NanoClock clock;
     private final boolean transcribes;
     private final History history;
@@ -50,7 +51,7 @@ final class Dialogue implements Microphone.Listener {
     private Settings settings;
     private @Nullable SegueException ending;
 
-    Dialogue(Requests requests, Events events, SessionLimits limits, SharedMemory.Share memory, NanoClock clock) {
+    Dialogue(Requests requests, Events events, SessionLimits limits, Allotment.Lease memory, NanoClock clock) {
         this.requests = requests;
         this.events = events;
         this.memory = memory;
@@ -67,7 +68,7 @@ final class Dialogue implements Microphone.Listener {
         items = new Items(history, replies, requests, events);
         transcriptions = new Transcriptions(requests);
         microphone = new Microphone(settings, this);
-        events.add(Events.event().setOpened(settings.all()));
+        events.add(Events.event().setSessionId(requests.sessionId()).setOpened(settings.all()));
     }
 
     void obey(ConverseRequest command) {
@@ -141,7 +142,7 @@ final class Dialogue implements Microphone.Listener {
         replies.close();
         warmUps.close();
         transcriptions.close();
-        memory.hold(0);
+        memory.close();
     }
 
     @Override
@@ -180,12 +181,12 @@ final class Dialogue implements Microphone.Listener {
     private void configure(SessionSettings update) {
         settings = settings.with(update, requests);
         microphone.configure(settings);
-        events.add(Events.event().setConfigured(settings.all()));
+        events.add(Events.event().setSessionId(requests.sessionId()).setConfigured(settings.all()));
     }
 
     private void listen(ByteString pcm) {
         if (ending == null) {
-            memory.reserve(pcm.size());
+            memory.grow(pcm.size());
             microphone.append(pcm);
         }
     }
@@ -224,7 +225,8 @@ final class Dialogue implements Microphone.Listener {
         if (item.getSpokenPartsCount() > 0) {
             refuseIfEnding();
         }
-        memory.reserve(item.getSerializedSize());
+        budget.check(item.getMessage());
+        memory.grow(item.getSerializedSize());
         Entry entry = history.add(item, placed.hasPreviousItemId() ? placed.getPreviousItemId() : null);
         events.add(Events.event().setItemAdded(history.placed(entry)));
         for (int part : transcribes ? item.getSpokenPartsList() : List.<Integer>of()) {

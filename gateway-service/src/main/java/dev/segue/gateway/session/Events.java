@@ -3,11 +3,13 @@ package dev.segue.gateway.session;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.ConverseResponse;
+import dev.segue.v1.Failure;
 import dev.segue.v1.Refusal;
 import dev.segue.v1.RefusalReason;
 import java.util.ArrayDeque;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,7 @@ final class Events {
     private final Queue<ConverseResponse> queue = new ArrayDeque<>();
     private final NanoClock clock;
     private final Runnable onRoom;
+    private final Consumer<Failure> onRefusal;
     private long bytes;
     private long seq;
     private long unreadSinceNanos;
@@ -34,7 +37,8 @@ final class Events {
     private @Nullable SegueException endReason;
 
     /** {@code onRoom} runs on the reader's thread when there is room again. */
-    Events(NanoClock clock, Runnable onRoom) {
+    Events(NanoClock clock, Runnable onRoom, Consumer<Failure> onRefusal) {
+        this.onRefusal = onRefusal;
         this.clock = clock;
         this.onRoom = onRoom;
     }
@@ -56,6 +60,7 @@ final class Events {
     }
 
     void refuse(String eventId, SegueException why, RefusalReason reason) {
+        onRefusal.accept(why.failure());
         add(event().setRefused(Refusal.newBuilder()
                 .setEventId(eventId.length() > MAX_EVENT_ID_CHARS ? "" : eventId)
                 .setFailure(why.failure())

@@ -10,6 +10,10 @@ final class Ids {
         return RequestIds.fresh("item_");
     }
 
+    static String session() {
+        return RequestIds.fresh("sess_");
+    }
+
     static String reply() {
         return RequestIds.fresh("resp_");
     }

@@ -6,7 +6,9 @@ import dev.segue.v1.Failure;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.FinishReason;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -16,17 +18,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Tells a camera's frames from photos, which clients send alike, and knows which images the stages have seen.
  *
- * <p>An image that is a message by itself replaces the one before it, if that came just before and was never answered,
- * or was a frame itself. So a photo that is sent once stays, and a camera holds one place in the history.
+ * <p>Images are photos, and stay, until their {@link Cadence} shows them to be a stream. From then on each replaces the
+ * one before, so a camera holds one place in the history.
  */
 final class Pictures {
     private record Shot(Entry entry, long arrivedNanos) {}
 
-    /** The slowest camera, LiveKit's while nobody speaks, sends a frame every 3.3 s. */
-    private static final long FRAME_GAP_NANOS = Duration.ofSeconds(5).toNanos();
-
-    /** Two images in a row may be someone changing their mind, and then the second must be waited for. */
-    private static final int FRAMES_OF_A_CAMERA = 3;
+    /** Over a second of the quickest camera. */
+    private static final int REMEMBERED_SHOTS = 128;
 
     /** A frame older than this no longer shows what the speaker is asking about. */
     private static final long STAND_IN_NANOS = Duration.ofSeconds(10).toNanos();
@@ -40,9 +39,10 @@ final class Pictures {
     /** Entries whose images have not been through the vision stage yet, and when they came. */
     private final Map<Entry, Long> unseen = new HashMap<>();
 
-    private @Nullable Shot latest;
-    private boolean latestAnswered;
-    private int inARow;
+    /** The latest images that were each a message by itself. While {@link #streaming}, only the last. */
+    private final List<Shot> shots = new ArrayList<>();
+
+    private boolean streaming;
     private @Nullable Shot latestSeen;
 
     Pictures(History history, NanoClock clock) {
@@ -59,37 +59,20 @@ final class Pictures {
             unseen.put(entry, nowNanos);
         }
         if (entry.isImageAlone() && !entry.item().getKeep()) {
-            boolean follows = latest != null
-                    && nowNanos - latest.arrivedNanos() <= FRAME_GAP_NANOS
-                    && (inARow > 1 || !latestAnswered);
-            if (latest != null && (follows || inARow > 1)) {
-                history.remove(latest.entry());
-            }
-            inARow = follows ? inARow + 1 : 1;
-            latestSeen = follows ? latestSeen : null;
-            latest = new Shot(entry, nowNanos);
-            latestAnswered = false;
+            shot(new Shot(entry, nowNanos));
         }
         unseen.keySet().retainAll(history.entries());
     }
 
-    /** A reply has been asked about the images so far. */
-    void answered() {
-        latestAnswered = true;
-    }
-
     /** The camera's frame in the history. */
     Optional<Entry> frame() {
-        return Optional.ofNullable(latest)
-                .map(Shot::entry)
-                .filter(entry -> inARow > 1 && history.entries().contains(entry));
+        return streaming ? Optional.of(shots.getLast().entry()).filter(history.entries()::contains) : Optional.empty();
     }
 
     /** The newest frame that a reply need not wait for, which may have left the history; failing that, the newest. */
     Optional<Entry> readyFrame() {
         Shot seen = latestSeen;
-        boolean standsIn =
-                seen != null && inARow >= FRAMES_OF_A_CAMERA && clock.nanos() - seen.arrivedNanos() <= STAND_IN_NANOS;
+        boolean standsIn = seen != null && clock.nanos() - seen.arrivedNanos() <= STAND_IN_NANOS;
         return frame().map(newest -> standsIn ? Objects.requireNonNull(seen).entry() : newest);
     }
 
@@ -121,11 +104,32 @@ final class Pictures {
         return lostPhoto;
     }
 
+    private void shot(Shot next) {
+        if (streaming) {
+            Shot previous = shots.removeLast();
+            history.remove(previous.entry());
+            streaming = next.arrivedNanos() - previous.arrivedNanos() <= Cadence.MAX_GAP_NANOS;
+            latestSeen = streaming ? latestSeen : null;
+            shots.add(next);
+            return;
+        }
+        shots.add(next);
+        int frames = Cadence.frames(shots.stream().map(Shot::arrivedNanos).toList());
+        if (frames > 0) {
+            List<Shot> earlier = shots.subList(shots.size() - frames, shots.size() - 1);
+            earlier.forEach(frame -> history.remove(frame.entry()));
+            latestSeen = earlier.contains(latestSeen) ? latestSeen : null;
+            shots.subList(0, shots.size() - 1).clear();
+            streaming = true;
+        } else if (shots.size() > REMEMBERED_SHOTS) {
+            shots.removeFirst();
+        }
+    }
+
     private void seen(Shot shot) {
         boolean newer = latestSeen == null || shot.arrivedNanos() - latestSeen.arrivedNanos() >= 0;
-        boolean ofThisCamera = latest != null
-                && (shot.entry().equals(latest.entry()) || !history.entries().contains(shot.entry()));
-        if (newer && ofThisCamera && shot.entry().isImageAlone()) {
+        boolean mayBeFrame = shots.contains(shot) || !history.entries().contains(shot.entry());
+        if (newer && mayBeFrame && shot.entry().isImageAlone()) {
             latestSeen = shot;
         }
     }

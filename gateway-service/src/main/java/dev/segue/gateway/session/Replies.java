@@ -1,7 +1,6 @@
 package dev.segue.gateway.session;
 
 import dev.segue.gateway.time.NanoClock;
-import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.v1.End;
 import dev.segue.v1.Failure;
 import dev.segue.v1.FinishReason;
@@ -179,13 +178,14 @@ final class Replies {
         Context.Question question = context.reply(wanted.settings(), "");
         Attempt attempt = ahead;
         if (attempt != null && attempt.question().request().equals(question.request()) && !hasFailed(attempt)) {
+            attempt.run().adopt();
             ahead = null;
         } else {
             workAhead(null);
             attempt = attempt(Ids.reply(), question, false);
         }
         wishHasWords = false;
-        context.replyBegan();
+
         running = new Running(attempt, new Answer(attempt.id(), wanted, context.lastItemId(), history, events));
     }
 
@@ -193,12 +193,12 @@ final class Replies {
         warmUps.yieldTo(question);
         GenerateRequest request =
                 question.request().toBuilder().setRequestId(id).build();
-        TurnOptions options = isAhead ? TurnOptions.STREAMED.neverQueued() : TurnOptions.STREAMED;
-        return new Attempt(id, question, requests.startForEvents(request, options), isAhead);
+        return new Attempt(id, question, requests.reply(request, isAhead), isAhead);
     }
 
     private void end(Running reply, End end, boolean bySpeech) {
         running = null;
+        requests.replyEnded();
         reply.answer().end(end, reply.attempt().run().startedNanos(), bySpeech);
         context.replyEnded(reply.attempt().question(), end);
     }

@@ -7,6 +7,7 @@ import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.GenerateRequest;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -16,8 +17,16 @@ final class Requests {
     private final @Nullable String traceparent;
     private final Executor sessionThread;
     private final NanoClock clock;
+    private final String sessionId;
+    private int turn = 1;
 
-    Requests(Pipeline pipeline, @Nullable String traceparent, Executor sessionThread, NanoClock clock) {
+    Requests(
+            Pipeline pipeline,
+            String sessionId,
+            @Nullable String traceparent,
+            Executor sessionThread,
+            NanoClock clock) {
+        this.sessionId = sessionId;
         this.pipeline = pipeline;
         this.traceparent = traceparent;
         this.sessionThread = sessionThread;
@@ -26,6 +35,19 @@ final class Requests {
 
     Plan plan() {
         return pipeline.plan();
+    }
+
+    String sessionId() {
+        return sessionId;
+    }
+
+    /** The number of the reply that is running or will come next, from 1. */
+    int turn() {
+        return turn;
+    }
+
+    void replyEnded() {
+        turn++;
     }
 
     /** Refuses a request that is wrong. One that cannot be judged until a stage is ready passes. */
@@ -39,21 +61,31 @@ final class Requests {
         }
     }
 
-    /** Starts a request of which only the end matters. */
-    Run startForEnd(GenerateRequest request, TurnOptions options) {
-        return start(request, options, false);
+    Run transcribe(GenerateRequest request, boolean ahead) {
+        return start(request, TurnOptions.STREAMED, ahead, false);
     }
 
-    /** Starts a request whose events are taken one by one. Until they are, the pipeline holds them. */
-    Run startForEvents(GenerateRequest request, TurnOptions options) {
-        return start(request, options, true);
+    Run warmUp(GenerateRequest request) {
+        return start(request, TurnOptions.WARM_UP, false, false);
     }
 
-    private Run start(GenerateRequest request, TurnOptions options, boolean everyEvent) {
+    /** Its events are taken one by one. Until they are, the pipeline holds them. */
+    Run reply(GenerateRequest request, boolean ahead) {
+        return start(request, TurnOptions.STREAMED, ahead, true);
+    }
+
+    /** A run that is {@code ahead} must be adopted or abandoned. */
+    private Run start(GenerateRequest request, TurnOptions kind, boolean ahead, boolean everyEvent) {
         long startedNanos = clock.nanos();
+        CompletableFuture<Boolean> used = new CompletableFuture<>();
+        TurnOptions options = kind.inTrace(traceparent).from(new TurnOptions.Origin(sessionId, turn));
         try {
             return Run.reading(
-                    pipeline.start(request, options.inTrace(traceparent)), everyEvent, sessionThread, startedNanos);
+                    pipeline.start(request, ahead ? options.ahead(used) : options),
+                    used,
+                    everyEvent,
+                    sessionThread,
+                    startedNanos);
         } catch (SegueException e) {
             return Run.refused(e.failure(), startedNanos);
         }

@@ -7,10 +7,12 @@ import dev.segue.v1.Failure;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.GenerateResponse;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,11 @@ import org.jspecify.annotations.Nullable;
  * own reads one event ahead and wakes the session. A refusal is an end with a failure, like any other.
  */
 final class Run {
+    /** Built-in stages let go well within this. An external engine may take many seconds, and is not waited for. */
+    private static final Duration LET_GO_WAIT = Duration.ofMillis(250);
+
     private final @Nullable Reply reply;
+    private final CompletableFuture<Boolean> used;
     private final long startedNanos;
     private final Semaphore taken = new Semaphore(0);
     private final CompletableFuture<End> ended = new CompletableFuture<>();
@@ -27,19 +33,25 @@ final class Run {
     private @Nullable End end;
     private boolean refused;
 
-    private Run(@Nullable Reply reply, long startedNanos) {
+    private Run(@Nullable Reply reply, CompletableFuture<Boolean> used, long startedNanos) {
+        this.used = used;
         this.reply = reply;
         this.startedNanos = startedNanos;
     }
 
-    static Run reading(Reply reply, boolean everyEvent, Executor sessionThread, long startedNanos) {
-        Run run = new Run(reply, startedNanos);
+    static Run reading(
+            Reply reply,
+            CompletableFuture<Boolean> used,
+            boolean everyEvent,
+            Executor sessionThread,
+            long startedNanos) {
+        Run run = new Run(reply, used, startedNanos);
         Thread.ofVirtual().name("session-request").start(() -> run.read(reply, everyEvent, sessionThread));
         return run;
     }
 
     static Run refused(Failure failure, long startedNanos) {
-        Run run = new Run(null, startedNanos);
+        Run run = new Run(null, new CompletableFuture<>(), startedNanos);
         run.end = failed(failure);
         run.refused = true;
         run.ended.complete(run.end);
@@ -70,8 +82,14 @@ final class Run {
         return refused && end != null && end.getFailure().getCode() == FailureCode.FAILURE_CODE_FULL;
     }
 
+    /** Says that the guess on which it was started has proved right. */
+    void adopt() {
+        used.complete(true);
+    }
+
     /** Aborts it if it is still running, without waiting. */
     void abandon() {
+        used.complete(false);
         abandoned = true;
         taken.release();
         if (reply != null) {
@@ -79,10 +97,11 @@ final class Run {
         }
     }
 
-    /** Aborts it, and waits the few tens of milliseconds until every stage has let go. */
+    /** Aborts it, and waits the few tens of milliseconds until every stage has let go. Past that, its end is empty. */
     End stop() {
         abandon();
-        return ended.join();
+        return ended.completeOnTimeout(End.getDefaultInstance(), LET_GO_WAIT.toNanos(), TimeUnit.NANOSECONDS)
+                .join();
     }
 
     private void read(Reply from, boolean everyEvent, Executor sessionThread) {

@@ -41,6 +41,9 @@ public final class Session implements AutoCloseable {
     private final Semaphore commandTaken = new Semaphore(0);
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
     private final CompletableFuture<SegueException> dropped = new CompletableFuture<>();
+    private final String id = Ids.session();
+    private final Journal journal;
+    private final Requests requests;
     private final SessionLimits limits;
     private final NanoClock clock;
     private final long openedNanos;
@@ -53,18 +56,17 @@ public final class Session implements AutoCloseable {
     private boolean finishing;
     private @Nullable SegueException endReason;
 
-    Session(
-            Pipeline pipeline,
-            @Nullable String traceparent,
-            SessionLimits limits,
-            SharedMemory.Share memory,
-            NanoClock clock) {
+    Session(Pipeline pipeline, @Nullable String traceparent, SessionLimits limits, Journal journal, NanoClock clock) {
+        this.journal = journal;
         this.limits = limits;
         this.clock = clock;
         openedNanos = clock.nanos();
         activeNanos = openedNanos;
-        events = new Events(clock, () -> post(() -> {}));
-        dialogue = new Dialogue(new Requests(pipeline, traceparent, this::post, clock), events, limits, memory, clock);
+        journal.opened(id);
+        events = new Events(clock, () -> post(() -> {}), why -> journal.refused(id, why));
+        requests = new Requests(pipeline, id, traceparent, this::post, clock);
+        dialogue = new Dialogue(
+                requests, events, limits, pipeline.memory().sessions().open(), clock);
         Thread.ofVirtual().name("session").start(this::run);
     }
 
@@ -116,7 +118,7 @@ public final class Session implements AutoCloseable {
     }
 
     /** Ends the session for this reason, once the work under way is done. */
-    void finish(SegueException why) {
+    public void finish(SegueException why) {
         post(() -> beginFinishing(why));
     }
 
@@ -155,6 +157,12 @@ public final class Session implements AutoCloseable {
             events.end(endReason);
             dialogue.close();
             mailbox.clear();
+            SegueException why = dropped.getNow(endReason);
+            journal.closed(
+                    id,
+                    Duration.ofNanos(clock.nanos() - openedNanos),
+                    requests.turn() - 1,
+                    why == null ? null : why.failure());
         }
     }
 

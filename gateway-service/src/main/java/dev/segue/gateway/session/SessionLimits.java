@@ -3,6 +3,7 @@ package dev.segue.gateway.session;
 import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.sizing.GatewaySizing;
 import dev.segue.gateway.turn.Pipeline;
 import java.time.Duration;
 
@@ -13,7 +14,7 @@ import java.time.Duration;
  * @param imageTokens about what one picture takes of it
  * @param maxImages the images in one history, which is what one request may hold
  * @param stalledClientTimeout how long events may wait for a client that reads nothing
- * @param sharedBytes the audio and history that all sessions may hold together
+ * @param contextTokens the most that the thinker takes; 0 if it has not said
  */
 record SessionLimits(
         int maxSessions,
@@ -21,7 +22,7 @@ record SessionLimits(
         int imageTokens,
         int maxImages,
         Duration stalledClientTimeout,
-        long sharedBytes) {
+        int contextTokens) {
     /** Without any command. A microphone that is open keeps a session alive. */
     static final Duration MAX_IDLE = Duration.ofMinutes(10);
 
@@ -34,11 +35,7 @@ record SessionLimits(
     /** The budget keeps a history far below this, unless it is all one turn. */
     static final int MAX_ITEMS = 4096;
 
-    /** Two of the largest images, and some text. */
-    static final long MAX_HISTORY_BYTES = 72L << 20;
-
-    /** The gateway's heap is sized for six copies of the largest request, and sessions may fill two. */
-    private static final int SHARED_REQUESTS = 2;
+    static final long MAX_HISTORY_BYTES = GatewaySizing.MAX_HISTORY_BYTES;
 
     /** On a CPU each token is slowed by all before it, so a thinker that gives no advice gets a short history. */
     private static final int USUAL_HISTORY_TOKENS = 1000;
@@ -58,6 +55,6 @@ record SessionLimits(
                 pipeline.described(StageRole.VISION).getAbilities().getImageTokens(),
                 maxImages,
                 gateway.stalledClientTimeout(),
-                Math.max(MAX_HISTORY_BYTES, SHARED_REQUESTS * gateway.maxRequestBytes()));
+                pipeline.described(StageRole.THINKER).getCapacity().getContextTokens());
     }
 }

@@ -18,14 +18,14 @@ public final class Sessions {
     private final Pipeline pipeline;
     private final NanoClock clock;
 
-    private final SharedMemory memory;
+    private final Journal journal;
     private final Set<Session> open = ConcurrentHashMap.newKeySet();
     private boolean draining;
 
-    public Sessions(Pipeline pipeline, NanoClock clock) {
+    public Sessions(Pipeline pipeline, Journal journal, NanoClock clock) {
         this.pipeline = pipeline;
         this.clock = clock;
-        this.memory = new SharedMemory(SessionLimits.of(pipeline).sharedBytes());
+        this.journal = journal;
     }
 
     /**
@@ -34,15 +34,17 @@ public final class Sessions {
      * @throws SegueException if there are too many, or the gateway is shutting down
      */
     public synchronized Session open(@Nullable String traceparent) {
-        if (draining) {
-            throw shuttingDown();
-        }
         SessionLimits limits = SessionLimits.of(pipeline);
-        if (count() >= limits.maxSessions()) {
-            throw SegueException.full(
-                    "max_sessions", "The gateway holds its limit max_sessions of " + limits.maxSessions() + ".");
+        if (draining || count() >= limits.maxSessions()) {
+            SegueException why = draining
+                    ? shuttingDown()
+                    : SegueException.full(
+                            "max_sessions",
+                            "The gateway holds its limit max_sessions of " + limits.maxSessions() + ".");
+            journal.refused("", why.failure());
+            throw why;
         }
-        Session session = new Session(pipeline, traceparent, limits, memory.share(), clock);
+        Session session = new Session(pipeline, traceparent, limits, journal, clock);
         open.add(session);
         return session;
     }

@@ -1,6 +1,5 @@
 package dev.segue.gateway.session;
 
-import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.v1.End;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.GenerateRequest;
@@ -70,6 +69,7 @@ final class Transcriptions {
     /** As {@link #add}, for the turn that has just stopped. */
     void addTurn(Entry entry, GenerateRequest request) {
         if (jobs.isEmpty() && guess != null) {
+            guess.adopt();
             running = guess;
             runningWasGuess = true;
             guess = null;
@@ -83,12 +83,12 @@ final class Transcriptions {
         Job job = jobs.peek();
         if (job == null) {
             if (paused != null && guess == null) {
-                guess = requests.startForEnd(paused, TurnOptions.STREAMED.neverQueued());
+                guess = requests.transcribe(paused, true);
             }
             return Optional.empty();
         }
         if (running == null || (runningWasGuess && running.foundNoRoom())) {
-            running = requests.startForEnd(job.request(), TurnOptions.STREAMED);
+            running = requests.transcribe(job.request(), false);
             runningWasGuess = false;
         }
         Run run = running;

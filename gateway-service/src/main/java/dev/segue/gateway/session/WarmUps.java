@@ -1,7 +1,6 @@
 package dev.segue.gateway.session;
 
 import dev.segue.gateway.time.NanoClock;
-import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.v1.End;
 import dev.segue.v1.GenerateRequest;
 import java.time.Duration;
@@ -36,8 +35,7 @@ final class WarmUps {
         if (running == null && clock.nanos() - notBeforeNanos >= 0) {
             context.warmUp(settings)
                     .filter(question -> !question.request().equals(done))
-                    .ifPresent(question -> running =
-                            new Running(question, requests.startForEnd(question.request(), TurnOptions.WARM_UP)));
+                    .ifPresent(question -> running = new Running(question, requests.warmUp(question.request())));
         }
     }
 

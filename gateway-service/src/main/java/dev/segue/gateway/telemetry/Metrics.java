@@ -5,6 +5,8 @@ import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.TurnReport;
 import dev.segue.operations.Exposition;
 import dev.segue.operations.ReplicaMetrics;
+import dev.segue.v1.Failure;
+import dev.segue.v1.FailureCode;
 import dev.segue.v1.StageTime;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
@@ -22,6 +24,9 @@ public final class Metrics {
     private final PrometheusRegistry registry = new PrometheusRegistry();
     private final Counter requests = counter("requests", "Requests that have ended.", "finish");
     private final Counter failovers = counter("failovers", "Moves because a replica was lost.", "stage");
+    private final Counter refusals =
+            counter("refusals", "What callers were refused.", "edge", "code", "stage", "limit");
+    private final Counter dropped = counter("work_ahead_dropped", "Requests made on a guess that proved wrong.");
     private final Histogram duration = histogram("request", "From a request's arrival to its end.");
     private final Histogram queue = histogram("request_queue", "A request's wait behind others.", "stage");
     private final Histogram compute = histogram("request_compute", "A request's compute.", "stage");
@@ -43,6 +48,10 @@ public final class Metrics {
         gauge("ledger_quarantined", "Leases whose process has not been seen gone.")
                 .callback(to -> to.call(pipeline.ledger().getQuarantinedCount()))
                 .register(registry);
+        gauge("gateway_leased_bytes", "What the gateway holds for its callers.")
+                .labelNames("use")
+                .callback(to -> pipeline.memory().byName().forEach((use, held) -> to.call((double) held.leased(), use)))
+                .register(registry);
         // A series that first appears at 1 shows no increase.
         pipeline.plan()
                 .stages()
@@ -53,6 +62,7 @@ public final class Metrics {
         report.end()
                 .getStageTimesList()
                 .forEach(time -> failovers.labelValues(time.getRole()).inc(time.getFailovers()));
+        dropped.inc(report.dropped() ? 1 : 0);
         if (report.isBackground()) {
             return;
         }
@@ -71,16 +81,22 @@ public final class Metrics {
         }
     }
 
+    /** Only the name of a limit that was full becomes a label, since a caller can make up the other params. */
+    void refused(String edge, Failure why) {
+        String limit = why.getCode() == FailureCode.FAILURE_CODE_FULL ? why.getParam() : "";
+        refusals.labelValues(edge, LogLine.code(why), why.getStage(), limit).inc();
+    }
+
     /** Takes up to half a second if a replica is frozen. */
     public byte[] scrape() {
         return Exposition.of(registry.scrape());
     }
 
-    private Counter counter(String name, String help, String label) {
+    private Counter counter(String name, String help, String... labels) {
         return Counter.builder()
                 .name("segue_" + name)
                 .help(help)
-                .labelNames(label)
+                .labelNames(labels)
                 .withoutExemplars()
                 .register(registry);
     }

@@ -1,15 +1,14 @@
 package dev.segue.gateway.telemetry;
 
+import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.gateway.turn.TurnReport;
 import dev.segue.v1.End;
+import dev.segue.v1.FinishReason;
 import dev.segue.v1.StageTime;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.StringJoiner;
+import dev.segue.v1.Usage;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
-import org.slf4j.spi.LoggingEventBuilder;
 
 /** Writes one line for each request: how it ended and where its time went, and nothing that was said. */
 public final class RequestLog {
@@ -17,36 +16,34 @@ public final class RequestLog {
 
     private RequestLog() {}
 
-    /** The fields are in the message, and in a JSON log also beside it. */
     public static void write(TurnReport report) {
-        LoggingEventBuilder line = log.atLevel(report.isBackground() ? Level.DEBUG : Level.INFO);
-        StringJoiner message = new StringJoiner(" ");
-        for (var field : fields(report).entrySet()) {
-            line = line.addKeyValue(field.getKey(), field.getValue());
-            message.add(field.getKey() + "=" + field.getValue());
-        }
-        line.log(message.toString());
-    }
-
-    private static Map<String, Object> fields(TurnReport report) {
         End end = report.end();
-        Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("request", report.id());
-        fields.put("finish", report.finish());
-        report.failure().ifPresent(code -> fields.put("failure", code));
-        fields.put("total_ms", report.elapsed().toMillis());
-        report.voiceWait().ifPresent(wait -> fields.put("voice_wait_ms", wait.toMillis()));
+        LogLine line = new LogLine().with("request", report.id());
+        if (report.options().origin() instanceof TurnOptions.Origin(String session, int turn)) {
+            line.with("session", session).with("turn", turn);
+        }
+        line.with("finish", report.finish());
+        if (end.hasFailure()) {
+            line.with(end.getFailure());
+        }
+        line.with("total_ms", report.elapsed().toMillis());
+        report.voiceWait().ifPresent(wait -> line.with("voice_wait_ms", wait.toMillis()));
         if (end.hasUsage()) {
-            fields.put("prompt_tokens", end.getUsage().getPromptTokens());
-            fields.put("cached_tokens", end.getUsage().getCachedTokens());
-            fields.put("completion_tokens", end.getUsage().getCompletionTokens());
+            Usage usage = end.getUsage();
+            boolean cutShort = end.hasFailure() || end.getFinishReason() == FinishReason.FINISH_REASON_ABORT;
+            line.with("prompt_tokens", usage.getPromptTokens());
+            // A thinker that is stopped early may not have said.
+            if (!cutShort || usage.getCachedTokens() > 0) {
+                line.with("cached_tokens", usage.getCachedTokens());
+            }
+            line.with("completion_tokens", usage.getCompletionTokens());
         }
         for (StageTime time : end.getStageTimesList()) {
-            fields.put(time.getRole() + "_ms", Math.round(time.getComputeS() * 1000));
+            line.with(time.getRole() + "_ms", Math.round(time.getComputeS() * 1000));
             if (time.getFailovers() > 0) {
-                fields.put(time.getRole() + "_failovers", time.getFailovers());
+                line.with(time.getRole() + "_failovers", time.getFailovers());
             }
         }
-        return fields;
+        line.writeTo(log.atLevel(report.isBackground() ? Level.DEBUG : Level.INFO));
     }
 }

@@ -1,6 +1,7 @@
 package dev.segue.gateway.telemetry;
 
 import dev.segue.deployment.DeploymentException;
+import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.gateway.turn.TurnReport;
 import dev.segue.v1.StageTime;
 import dev.segue.v1.Usage;
@@ -94,6 +95,9 @@ public final class Traces implements AutoCloseable {
                 .setAttribute("gen_ai.usage.input_tokens", usage.getPromptTokens())
                 .setAttribute("gen_ai.usage.output_tokens", usage.getCompletionTokens())
                 .startSpan();
+        if (report.options().origin() instanceof TurnOptions.Origin(String session, int turn)) {
+            request.setAttribute("segue.session_id", session).setAttribute("segue.turn", turn);
+        }
         report.failure().ifPresent(code -> request.setStatus(StatusCode.ERROR).setAttribute("error.type", code));
         report.voiceWait()
                 .ifPresent(wait -> request.setAttribute("segue.voice_wait_s", wait.toNanos() / 1e9)

@@ -15,7 +15,9 @@ import dev.segue.v1.Abilities;
 import dev.segue.v1.CallEnd;
 import dev.segue.v1.CallOpen;
 import dev.segue.v1.StageTime;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -28,11 +30,13 @@ final class Lane implements AutoCloseable {
     interface Movable extends Predicate<Abilities> {}
 
     private final StagePool pool;
-    private final Wish wish;
+
     private final Scope scope;
     private final Pace pace;
     private final StageTime.Builder time = StageTime.newBuilder();
+    private Wish wish;
     private Place place;
+    private boolean keepsModel;
     private boolean called;
 
     /** Takes a place, or refuses at once. */
@@ -49,12 +53,33 @@ final class Lane implements AutoCloseable {
         return pool.plan();
     }
 
+    Abilities abilities() {
+        return place.abilities();
+    }
+
+    /** From now on the request moves only to replicas of the model that it has. Its first output brings that about too. */
+    void keepModel() {
+        if (!keepsModel) {
+            keepsModel = true;
+            String model = abilities().getModelFingerprint();
+            wish = wish.only(other -> other.getModelFingerprint().equals(model));
+        }
+    }
+
     /**
      * Runs {@code work} on a new call, and again on another replica for as long as replicas refuse it or are lost.
      * However this ends, the stage has let go of the call.
      */
     <I, O> void call(StageMethod<I, O> method, Consumer<StageCall<I, O>> work, Movable movable) {
-        Wish next = wish;
+        try {
+            callUntilServed(method, work, movable);
+        } catch (SegueException e) {
+            throw e.in(stage().role().label());
+        }
+    }
+
+    private <I, O> void callUntilServed(StageMethod<I, O> method, Consumer<StageCall<I, O>> work, Movable movable) {
+        Set<String> full = new HashSet<>();
         while (true) {
             try {
                 attempt(method, work);
@@ -67,8 +92,8 @@ final class Lane implements AutoCloseable {
             } catch (SegueException e) {
                 switch (e.code()) {
                     case FAILURE_CODE_FULL -> {
-                        next = next.avoiding(place.address());
-                        stepAside(e, next, movable);
+                        full.add(place.address());
+                        stepAside(e, wish.avoiding(full), movable);
                     }
                     case FAILURE_CODE_UNAVAILABLE -> move(e, movable);
                     case FAILURE_CODE_INTERNAL -> {
@@ -112,6 +137,9 @@ final class Lane implements AutoCloseable {
                 Scope.Hook _ = pace.govern(stage().role(), place, call)) {
             work.accept(call);
         } finally {
+            if (call.hasAnswered()) {
+                keepModel();
+            }
             call.end().ifPresent(this::account);
             time.setEndS(pace.elapsedS());
         }
@@ -127,10 +155,10 @@ final class Lane implements AutoCloseable {
         if (other.isEmpty() && time.getFailovers() == 0) {
             throw full;
         }
-        takeOver(other.orElseGet(() -> {
+        place = other.orElseGet(() -> {
             pool.pause();
             return awaitPlace();
-        }));
+        });
     }
 
     private void move(SegueException why, Movable movable) {
@@ -143,21 +171,12 @@ final class Lane implements AutoCloseable {
                     why.getMessage() + " The request had moved " + Scope.MAX_MOVES + " times already.");
         }
         time.setFailovers(time.getFailovers() + 1);
-        takeOver(pool.tryTake(wish.avoiding(place.address())).orElseGet(this::awaitPlace));
+        place = pool.tryTake(wish.avoiding(Set.of(place.address()))).orElseGet(this::awaitPlace);
     }
 
     private Place awaitPlace() {
         try (Scope.Hook _ = scope.onStop(pool::wake)) {
             return pool.await(wish, scope::isStopped);
-        }
-    }
-
-    private void takeOver(Place next) {
-        String model = place.abilities().getModelFingerprint();
-        place = next;
-        if (!next.abilities().getModelFingerprint().equals(model)) {
-            throw SegueException.unavailable(
-                    "The " + stage().role().label() + "'s model was changed during the request.");
         }
     }
 

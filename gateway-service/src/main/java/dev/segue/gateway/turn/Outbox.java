@@ -1,5 +1,6 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.routing.Stopped;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.proto.SegueException;
@@ -19,6 +20,7 @@ final class Outbox {
     private final Queue<GenerateResponse> events = new ArrayDeque<>();
     private final NanoClock clock;
     private final Consumer<Boolean> onReaderBehind;
+    private final Allotment.Lease memory;
     private long bytes;
     private boolean accepted;
     private boolean discarding;
@@ -26,7 +28,9 @@ final class Outbox {
     private long readerLeftNanos;
     private @Nullable GenerateResponse terminal;
 
-    Outbox(NanoClock clock, Consumer<Boolean> onReaderBehind) {
+    /** {@code memory} follows what waits. It is never refused, since that would cut off a reply that is being heard. */
+    Outbox(NanoClock clock, Consumer<Boolean> onReaderBehind, Allotment.Lease memory) {
+        this.memory = memory;
         this.clock = clock;
         this.onReaderBehind = onReaderBehind;
         this.readerLeftNanos = clock.nanos();
@@ -52,6 +56,12 @@ final class Outbox {
         discarding = true;
         events.clear();
         bytes = 0;
+        memory.close();
+    }
+
+    /** Stops counting what waits. */
+    void release() {
+        memory.close();
     }
 
     synchronized void end(GenerateResponse event) {
@@ -87,6 +97,7 @@ final class Outbox {
     private void resize(long change) {
         boolean wasBehind = bytes > HIGH_WATER_BYTES;
         bytes += change;
+        memory.hold(bytes);
         if (wasBehind != (bytes > HIGH_WATER_BYTES)) {
             onReaderBehind.accept(!wasBehind);
         }

@@ -63,6 +63,9 @@ final class Output {
     synchronized void wrote(ThinkStep step) {
         int tokens = Math.max(1, step.getTokenIdsCount());
         outcome.getUsageBuilder().setCompletionTokens(outcome.getUsage().getCompletionTokens() + tokens);
+        if (step.getCachedTokens() > 0) {
+            outcome.getUsageBuilder().setCachedTokens(step.getCachedTokens());
+        }
         if (toolCalls == 0 && step.getToolCallsCount() > 0) {
             playhead.calling();
         }

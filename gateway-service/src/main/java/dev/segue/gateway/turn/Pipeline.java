@@ -2,11 +2,13 @@ package dev.segue.gateway.turn;
 
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
+import dev.segue.gateway.memory.Allotments;
 import dev.segue.gateway.pacing.Pacer;
 import dev.segue.gateway.routing.Fleet;
 import dev.segue.gateway.routing.StagePool;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.Abilities;
 import dev.segue.v1.DescribeResponse;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.GenerateRequest;
@@ -37,7 +39,7 @@ public final class Pipeline {
     private final NanoClock clock;
     private final Consumer<TurnReport> onEnd;
     private final Pacer pacer;
-    private final Allotment embeddings;
+    private final Allotments memory;
     private final RequestRules rules;
     private final Map<String, Turn> live = new HashMap<>();
     private final SequencedSet<String> endedIds = new LinkedHashSet<>();
@@ -52,7 +54,7 @@ public final class Pipeline {
         this.clock = clock;
         this.onEnd = onEnd;
         this.pacer = new Pacer(clock);
-        this.embeddings = new Allotment("max_embedding_bytes", plan.gateway().maxEmbeddingBytes());
+        this.memory = Allotments.of(plan.gateway());
         this.rules = new RequestRules(
                 plan,
                 this::voices,
@@ -61,6 +63,10 @@ public final class Pipeline {
 
     public Plan plan() {
         return plan;
+    }
+
+    public Allotments memory() {
+        return memory;
     }
 
     /** Refuses what {@link #start} would for the request's own sake, and starts nothing. */
@@ -87,7 +93,7 @@ public final class Pipeline {
                         "A request with the id " + valid.id() + " is still running.",
                         null);
             }
-            turn = new Turn(valid, options, plan, fleet, pacer, embeddings, clock);
+            turn = new Turn(valid, options, plan, fleet, pacer, memory, clock);
             live.put(valid.id(), turn);
         }
         Reply reply = turn.start(this::retire);
@@ -147,9 +153,16 @@ public final class Pipeline {
 
     /** The talker's voices, the default first; none without a talker. Refuses as unavailable if it is not ready. */
     public List<String> voices() {
-        return fleet.pool(StageRole.TALKER)
-                .<List<String>>map(pool -> pool.abilities().getVoicesList())
-                .orElse(List.of());
+        Optional<StagePool> talkers = fleet.pool(StageRole.TALKER);
+        List<Abilities> ready = talkers.map(StagePool::everyAbility).orElse(List.of());
+        if (talkers.isPresent() && ready.isEmpty()) {
+            throw SegueException.unavailable(talkers.get().unready().orElse("The talker has only just become ready."))
+                    .in(StageRole.TALKER.label());
+        }
+        return ready.stream()
+                .flatMap(talker -> talker.getVoicesList().stream())
+                .distinct()
+                .toList();
     }
 
     /** What the stage in that role last said of itself. Empty if there is none, or it has never been ready. */
@@ -162,7 +175,7 @@ public final class Pipeline {
         pacer.repace();
         liveTurns().forEach(Turn::checkDeadline);
         Duration patience = plan.gateway().stalledClientTimeout();
-        beingRead.removeIf(Reply::isClosed);
+        beingRead.removeIf(reply -> !reply.isWatched());
         for (Reply reply : beingRead) {
             if (reply.readerAwayNanos() >= patience.toNanos()) {
                 reply.drop(new SegueException(
@@ -195,6 +208,6 @@ public final class Pipeline {
                 endedIds.removeFirst();
             }
         }
-        onEnd.accept(report);
+        var _ = report.options().used().thenAccept(used -> onEnd.accept(used ? report : report.asDropped()));
     }
 }

@@ -1,6 +1,7 @@
 package dev.segue.gateway.turn;
 
 import com.google.protobuf.ByteString;
+import dev.segue.gateway.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Audio;
 import dev.segue.v1.GenerateResponse;
@@ -16,15 +17,20 @@ import java.util.function.Consumer;
  * the stalled client timeout is dropped.
  */
 public final class Reply implements AutoCloseable {
+    /** Speech that is sent whole exists as samples, and again as the file or the message that is made of them. */
+    private static final int WHOLE_COPIES = 2;
+
     private final Turn turn;
+    private final Allotment.Lease memory;
     private final Outbox outbox;
     private final Tally tally;
     private final CompletableFuture<SegueException> dropped = new CompletableFuture<>();
-    private volatile boolean closed;
+    private volatile boolean watched = true;
     private boolean ended;
     private long seq;
 
-    Reply(Turn turn, Outbox outbox, boolean spoken) {
+    Reply(Turn turn, Outbox outbox, boolean spoken, Allotment.Lease memory) {
+        this.memory = memory;
         this.turn = turn;
         this.outbox = outbox;
         this.tally = new Tally(spoken);
@@ -53,13 +59,19 @@ public final class Reply implements AutoCloseable {
         return numbered(take());
     }
 
-    /** Reads the whole reply as one {@code end} event that also holds the audio. Throws as {@link #next} does. */
+    /**
+     * Reads the whole reply as one {@code end} event that also holds the audio, which is leased until the reply is closed.
+     * Throws as {@link #next} does, and also if there is no room for it.
+     */
     public GenerateResponse whole() {
+        // What waits there is soon here, where it is counted twice over.
+        outbox.release();
         List<ByteString> pcm = new ArrayList<>();
         Audio.Builder audio = Audio.newBuilder();
         GenerateResponse.Builder event = take();
         for (; !event.hasEnd(); event = take()) {
             if (event.hasAudio()) {
+                lease((long) WHOLE_COPIES * event.getAudio().getSerializedSize());
                 pcm.add(event.getAudio().getPcm());
                 audio.addAllWords(event.getAudio().getWordsList());
             }
@@ -81,15 +93,22 @@ public final class Reply implements AutoCloseable {
         turn.awaitEnd();
     }
 
+    /** For an edge that has read everything, and has a timeout of its own for passing it on. */
+    public void stopWatchingReader() {
+        watched = false;
+    }
+
     /** Aborts the request if it is still running, without waiting. Closing again is harmless. */
     @Override
     public void close() {
-        closed = true;
+        watched = false;
         turn.abort();
+        outbox.release();
+        memory.close();
     }
 
-    boolean isClosed() {
-        return closed;
+    boolean isWatched() {
+        return watched;
     }
 
     long readerAwayNanos() {
@@ -97,10 +116,19 @@ public final class Reply implements AutoCloseable {
     }
 
     void drop(SegueException why) {
-        closed = true;
+        watched = false;
         turn.fail(why);
         outbox.discard();
         dropped.complete(why);
+    }
+
+    private void lease(long bytes) {
+        try {
+            memory.growOrClose(bytes);
+        } catch (SegueException e) {
+            turn.fail(e);
+            throw e;
+        }
     }
 
     private GenerateResponse.Builder take() {

@@ -1,5 +1,6 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.routing.StageCall;
 import dev.segue.gateway.turn.ValidRequest.Placed;
 import dev.segue.proto.StageMethod;
@@ -47,7 +48,7 @@ final class Seeing implements Runnable {
             call.hasWork(message.getView().getIndex() + 1 < message.getView().getCount());
             if (++made > passedOn) {
                 passedOn = made;
-                memory.grow(message.getSerializedSize());
+                memory.growOrClose(message.getSerializedSize());
                 Fill.Builder fill = Fill.newBuilder().setPlace(medium.place());
                 fills.add((message.hasView() ? fill.setView(message.getView()) : fill.setUpright(message.getUpright()))
                         .build());

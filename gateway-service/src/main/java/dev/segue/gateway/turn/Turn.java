@@ -2,6 +2,8 @@ package dev.segue.gateway.turn;
 
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
+import dev.segue.gateway.memory.Allotment;
+import dev.segue.gateway.memory.Allotments;
 import dev.segue.gateway.pacing.Pacer;
 import dev.segue.gateway.pacing.Playhead;
 import dev.segue.gateway.routing.Fleet;
@@ -39,6 +41,7 @@ final class Turn {
     private final Outbox outbox;
     private final Output output;
     private final Allotment.Lease embeddings;
+    private final Allotment replies;
 
     /** Takes a place in every stage that the request needs, or takes none and refuses. */
     Turn(
@@ -47,21 +50,31 @@ final class Turn {
             Plan plan,
             Fleet fleet,
             Pacer pacer,
-            Allotment embeddings,
+            Allotments memory,
             NanoClock clock) {
-        this.embeddings = embeddings.open();
+        this.embeddings = memory.embeddings().open();
+        this.replies = memory.replies();
+        replies.requireRoom(1);
         this.request = request;
         this.options = options;
         this.overlap = plan.asyncChunk();
         Playhead playhead =
                 new Playhead(clock, options.playback(), request.request().hasVoice());
         pace = new Pace(clock, clock.nanos(), options.playback(), playhead, pacer);
-        outbox = new Outbox(clock, playhead::readerBehind);
+        outbox = new Outbox(clock, playhead::readerBehind, replies.open());
         output = new Output(plan, request, outbox, playhead);
         try {
             for (StageRole role : request.roles()) {
-                Wish wish = new Wish(Affinity.of(role, request), options.mayQueue(), Set.of());
+                Wish wish = new Wish(
+                        Affinity.of(role, request),
+                        options.mayQueue(),
+                        Set.of(),
+                        Suitability.of(role, request, fleet, lanes));
                 lanes.put(role, new Lane(fleet.pool(role).orElseThrow(), wish, scope, pace));
+            }
+            if (request.uses(StageRole.VISION)) {
+                // The thinker was chosen to go with it.
+                lane(StageRole.VISION).keepModel();
             }
         } catch (RuntimeException e) {
             letGo();
@@ -76,7 +89,7 @@ final class Turn {
     /** Runs the request on threads of its own. {@code onEnd} is told once it holds nothing, before its reader is. */
     Reply start(Consumer<TurnReport> onEnd) {
         Thread.ofVirtual().name("turn").start(() -> run(onEnd));
-        return new Reply(this, outbox, request.request().hasVoice());
+        return new Reply(this, outbox, request.request().hasVoice(), replies.open());
     }
 
     /** Returns false if the request was over or stopping already. */
@@ -189,7 +202,7 @@ final class Turn {
     private TurnReport report(End end) {
         End.Builder withoutText = end.toBuilder().clearTranscripts();
         if (end.hasFailure()) {
-            withoutText.getFailureBuilder().clearMessage().clearParam();
+            withoutText.getFailureBuilder().clearMessage();
         }
         Duration elapsed = Duration.ofNanos(pace.clock().nanos() - pace.arrivalNanos());
         return new TurnReport(
@@ -198,6 +211,7 @@ final class Turn {
                 withoutText.build(),
                 elapsed,
                 output.silences(),
-                pace.playhead().lead());
+                pace.playhead().lead(),
+                false);
     }
 }

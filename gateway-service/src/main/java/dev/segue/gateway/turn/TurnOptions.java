@@ -1,6 +1,8 @@
 package dev.segue.gateway.turn;
 
 import dev.segue.gateway.pacing.Playback;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,27 +12,47 @@ import org.jspecify.annotations.Nullable;
  * @param prefillOnly whether to stop once the conversation is in the stages' caches, with no reply
  * @param timestamps whether to time each sentence of a {@code transcribe} request, which is slower
  * @param traceparent the caller's W3C trace context, unchecked; empty if it sent none
+ * @param origin the live session that it is for, if any
+ * @param used settled once it is known whether the result is wanted, which for work ahead may be after its end
  */
 public record TurnOptions(
-        Playback playback, boolean mayQueue, boolean prefillOnly, boolean timestamps, String traceparent) {
+        Playback playback,
+        boolean mayQueue,
+        boolean prefillOnly,
+        boolean timestamps,
+        String traceparent,
+        @Nullable Origin origin,
+        CompletionStage<Boolean> used) {
+    /** A live session's id, and the number of the reply that the request leads to or is, from 1. */
+    public record Origin(String session, int turn) {}
+
     /** For a reply that is passed on as it comes. */
-    public static final TurnOptions STREAMED = new TurnOptions(Playback.LIVE, true, false, false, "");
+    public static final TurnOptions STREAMED = plain(Playback.LIVE, false);
 
     /** For a reply that is passed on whole. */
-    public static final TurnOptions WHOLE = new TurnOptions(Playback.LATER, true, false, false, "");
+    public static final TurnOptions WHOLE = plain(Playback.LATER, false);
 
     /** For warming the stages' caches with the start of a request that may follow. */
-    public static final TurnOptions WARM_UP = new TurnOptions(Playback.BACKGROUND, false, true, false, "");
+    public static final TurnOptions WARM_UP = plain(Playback.BACKGROUND, true);
 
-    public TurnOptions withTimestamps() {
-        return new TurnOptions(playback, mayQueue, prefillOnly, true, traceparent);
+    private static TurnOptions plain(Playback playback, boolean warmUp) {
+        return new TurnOptions(playback, !warmUp, warmUp, false, "", null, CompletableFuture.completedStage(true));
     }
 
-    public TurnOptions neverQueued() {
-        return new TurnOptions(playback, false, prefillOnly, timestamps, traceparent);
+    public TurnOptions withTimestamps() {
+        return new TurnOptions(playback, mayQueue, prefillOnly, true, traceparent, origin, used);
+    }
+
+    /** For work on a guess. It takes no place in a queue. */
+    public TurnOptions ahead(CompletionStage<Boolean> provesRight) {
+        return new TurnOptions(playback, false, prefillOnly, timestamps, traceparent, origin, provesRight);
+    }
+
+    public TurnOptions from(Origin session) {
+        return new TurnOptions(playback, mayQueue, prefillOnly, timestamps, traceparent, session, used);
     }
 
     public TurnOptions inTrace(@Nullable String header) {
-        return new TurnOptions(playback, mayQueue, prefillOnly, timestamps, header == null ? "" : header);
+        return new TurnOptions(playback, mayQueue, prefillOnly, timestamps, header == null ? "" : header, origin, used);
     }
 }

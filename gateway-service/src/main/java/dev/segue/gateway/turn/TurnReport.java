@@ -14,17 +14,29 @@ import java.util.Optional;
  * @param silences the wait for the first audio, and then each stall of a listener who began at once. Empty if nothing
  *     was spoken
  * @param lead the audio delivered and not yet played when the request ended
+ * @param dropped whether it was work ahead that proved not to be wanted
  */
 public record TurnReport(
-        String id, TurnOptions options, End end, Duration elapsed, List<Duration> silences, Duration lead) {
+        String id,
+        TurnOptions options,
+        End end,
+        Duration elapsed,
+        List<Duration> silences,
+        Duration lead,
+        boolean dropped) {
 
+    TurnReport asDropped() {
+        return new TurnReport(id, options, end, elapsed, silences, lead, true);
+    }
+
+    /** Whether no caller asked for it. */
     public boolean isBackground() {
-        return options.playback() == Playback.BACKGROUND;
+        return dropped || options.playback() == Playback.BACKGROUND;
     }
 
     /** Such as {@code stop}. */
     public String finish() {
-        return label(end.getFinishReason(), "FINISH_REASON_");
+        return dropped ? "dropped" : label(end.getFinishReason(), "FINISH_REASON_");
     }
 
     /** Such as {@code timeout}. */

@@ -6,13 +6,11 @@ import static dev.segue.gateway.testing.Requests.ask;
 import static dev.segue.gateway.testing.Requests.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.testing.ClockedPipeline;
 import dev.segue.gateway.testing.FakeStages;
 import dev.segue.gateway.testing.Pipelines;
 import dev.segue.proto.SegueException;
-import dev.segue.v1.Abilities;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.ReplicaStatus;
 import java.net.InetAddress;
@@ -26,8 +24,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class RoutingTest {
-    private static final Wish ANY = new Wish(OptionalInt.empty(), true, Set.of());
-    private static final Wish WARM = new Wish(OptionalInt.of(7), true, Set.of());
+    private static final Wish ANY = new Wish(OptionalInt.empty(), true, Set.of(), _ -> true);
+    private static final Wish WARM = new Wish(OptionalInt.of(7), true, Set.of(), _ -> true);
 
     @AutoClose
     private final ClockedPipeline mesh = new ClockedPipeline(
@@ -69,7 +67,7 @@ class RoutingTest {
     @Test
     void onlyFailuresOpenAReplicasBreaker() {
         Place first = pool.take(ANY);
-        Wish notTheOther = ANY.avoiding(pool.take(ANY).address());
+        Wish notTheOther = ANY.avoiding(Set.of(pool.take(ANY).address()));
         first.release(Place.Outcome.NEUTRAL);
         for (int i = 0; i < 20; i++) {
             pool.take(notTheOther).release(Place.Outcome.NEUTRAL);
@@ -86,24 +84,6 @@ class RoutingTest {
         // Half open, it has two trial permits. Cancelled trials give theirs back, so many more than two get through.
         for (int i = 0; i < 10; i++) {
             pool.await(notTheOther, () -> false).release(Place.Outcome.NEUTRAL);
-        }
-    }
-
-    @Test
-    void aReplicaWithAnotherModelIsKeptOutWithTheReason() {
-        try (var others = new FakeStages(FakeStages.YAML, 0)) {
-            others.thinker.changeAbilities(
-                    Abilities.newBuilder().setModelFingerprint("other").build());
-            StagePlan stage = pool.plan();
-            String stranger = "127.0.0.1:" + others.addReplica(stage).port();
-
-            mesh.fleet.add(stage.stageId(), 2, stranger);
-
-            awaitStatus(mesh.pipeline, status -> status.getStages(2).getState().equals("excluded"));
-            assertThat(mesh.pipeline.status().getStages(2).getReason()).contains("another model");
-            for (int i = 0; i < 6; i++) {
-                assertThat(pool.take(ANY).address()).isNotEqualTo(stranger);
-            }
         }
     }
 

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
+import dev.segue.gateway.telemetry.Metrics;
+import dev.segue.gateway.telemetry.Refusals;
+import dev.segue.gateway.telemetry.SessionLog;
 import dev.segue.gateway.testing.ClockedPipeline;
 import dev.segue.gateway.testing.FakeStages;
 import dev.segue.gateway.testing.Requests;
@@ -32,7 +35,7 @@ final class Caller implements AutoCloseable {
 
     Caller(String gatewaySettings) {
         mesh = new ClockedPipeline(FakeStages.YAML.replace("liveness_timeout: 20", gatewaySettings), 1);
-        sessions = new Sessions(mesh.pipeline, mesh::nanos);
+        sessions = new Sessions(mesh.pipeline, new SessionLog(new Refusals(new Metrics(), mesh::nanos)), mesh::nanos);
         session = sessions.open(null);
         until(EventCase.OPENED);
     }

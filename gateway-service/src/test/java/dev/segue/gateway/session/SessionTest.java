@@ -7,14 +7,20 @@ import static dev.segue.gateway.testing.Pipelines.awaitStatus;
 import static dev.segue.gateway.testing.Requests.image;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.segue.gateway.testing.FakeStage;
 import dev.segue.gateway.testing.Gate;
+import dev.segue.gateway.testing.Logged;
 import dev.segue.gateway.testing.Pipelines;
+import dev.segue.gateway.testing.Requests;
+import dev.segue.proto.SegueException;
+import dev.segue.v1.CancelReply;
 import dev.segue.v1.ConverseResponse;
 import dev.segue.v1.ConverseResponse.EventCase;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.Item;
 import dev.segue.v1.Message;
+import dev.segue.v1.PlacedItem;
 import dev.segue.v1.Role;
 import dev.segue.v1.SessionMode;
 import dev.segue.v1.SessionSettings;
@@ -22,11 +28,13 @@ import dev.segue.v1.StartReply;
 import dev.segue.v1.ThinkStart;
 import dev.segue.v1.TruncateItem;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SessionTest {
     private static final String PRICE = "Dr. Lee paid $2.50 on Friday.";
@@ -146,9 +154,10 @@ class SessionTest {
 
     @Test
     void aCameraKeepsOneFrameAndNeverDelaysAReply() {
-        caller.add(image("zero"));
-        caller.add(image("one"));
-        caller.add(image("seen"));
+        for (String frame : List.of("zero", "one", "two", "seen")) {
+            caller.mesh.pass(Duration.ofSeconds(1));
+            caller.add(image(frame));
+        }
         caller.awaitPrompt(ThinkStart::getPrefillOnly);
         Gate slow = caller.mesh.stages.vision.holdAfter(1);
         awaitStatus(caller.mesh.pipeline, Pipelines::holdsNothing);
@@ -156,7 +165,96 @@ class SessionTest {
         caller.awaitPrompt(_ -> slow.isHolding());
 
         assertThat(caller.ask("it").getMessage().getParts(0).getText()).isEqualTo("seen it");
-        assertThat(caller.events).filteredOn(ConverseResponse::hasDeleted).hasSize(3);
+        assertThat(caller.events).filteredOn(ConverseResponse::hasDeleted).hasSize(4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0 0", "0 1000 1000", "0 5 5 5 5 5 5 5", "0 4000 1500 3000 900", "0 6000 6000 6000"})
+    void photosAllStay(String gapsMs) {
+        List<String> gaps = List.of(gapsMs.split(" "));
+        for (String gap : gaps) {
+            caller.mesh.pass(Duration.ofMillis(Integer.parseInt(gap)));
+            caller.add(image("photo"));
+        }
+
+        assertThat(caller.ask("Compare.").getMessage().getParts(0).getText())
+                .isEqualTo("photo ".repeat(gaps.size()) + "Compare.");
+    }
+
+    @Test
+    void anItemThatIsPlainlyTooLongIsRefusedAndTheRestStays() {
+        caller.ask("One.");
+        Message tooLong = Message.newBuilder()
+                .addParts(Requests.text("words ".repeat(FakeStage.CONTEXT_TOKENS)))
+                .build();
+
+        caller.send(command()
+                .setAddItem(PlacedItem.newBuilder().setItem(Item.newBuilder().setMessage(tooLong))));
+
+        assertThat(caller.until(EventCase.REFUSED).getRefused().getFailure().getParam())
+                .isEqualTo("context_tokens");
+        caller.ask("Two.");
+        assertThat(caller.lastPrompt())
+                .extracting(message -> message.getParts(0).getText())
+                .containsExactly("One.", "One.", "Two.");
+    }
+
+    @Test
+    void anItemThatOnlyTheThinkerFindsTooLongLeavesAndTheRestStays() {
+        caller.ask("One.");
+        String id = caller.add(Requests.text("7".repeat(FakeStage.CONTEXT_TOKENS)));
+        caller.mesh.stages.thinker.holdAfter(0).fail(SegueException.invalid("context_tokens", "Too long."));
+
+        caller.send(command().setRespond(StartReply.getDefaultInstance()));
+
+        assertThat(caller.until(EventCase.DELETED).getDeleted()).isEqualTo(id);
+        caller.ask("Two.");
+        assertThat(caller.lastPrompt())
+                .extracting(message -> message.getParts(0).getText())
+                .containsExactly("One.", "One.", "Two.");
+    }
+
+    @Test
+    void anEngineThatIsSlowToLetGoDoesNotHoldUpTheSession() {
+        Gate slow = caller.mesh.stages.thinker.holdAfter(1).ignoringAborts();
+        caller.add(Requests.text("One."));
+        caller.send(command().setRespond(StartReply.getDefaultInstance()));
+        slow.awaitReached();
+
+        caller.send(command().setCancel(CancelReply.getDefaultInstance()));
+        caller.until(EventCase.REPLY_ENDED);
+
+        assertThat(caller.ask("Two.").getMessage().getParts(0).getText()).endsWith("Two.");
+        assertThat(caller.mesh.pipeline.liveRequests())
+                .as("the gateway still waits for the first")
+                .isOne();
+        slow.open();
+    }
+
+    @Test
+    void aCallCanBeFollowedInTheLogAndDroppedWorkIsNotThere() {
+        String id = "session=" + caller.events.getFirst().getSessionId();
+        try (Logged log = new Logged()) {
+            Gate gate = caller.mesh.stages.thinker.holdAfter(2);
+            caller.speak("I would");
+            caller.pause(250);
+            gate.awaitReached();
+            caller.speak("I would like tea.");
+            caller.pause(600);
+            caller.until(EventCase.REPLY_ENDED);
+            caller.send(command().setRetrieve("nothing"));
+            assertRefused(() -> caller.sessions.open(null), FailureCode.FAILURE_CODE_FULL, "max_sessions");
+            caller.session.close();
+
+            assertThat(log.upTo("state=closed"))
+                    .map(line -> line.replaceAll("request=\\S+ | total_ms=\\d+| (voice|prompt|transcriber)_.*", ""))
+                    .containsExactly(
+                            id + " turn=1 finish=stop",
+                            id + " turn=1 finish=stop",
+                            "refused=session " + id + " failure=invalid_request param=retrieve",
+                            "refused=session failure=full param=max_sessions",
+                            id + " state=closed replies=1");
+        }
     }
 
     @Test

@@ -6,7 +6,13 @@ import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpServer;
 import dev.segue.gateway.testing.FakeMesh;
 import dev.segue.gateway.testing.FakeStages;
+import dev.segue.gateway.testing.Gate;
 import dev.segue.gateway.testing.Http;
+import dev.segue.gateway.testing.Logged;
+import dev.segue.gateway.testing.Requests;
+import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.TurnOptions;
+import dev.segue.proto.SegueException;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
 import io.opentelemetry.proto.trace.v1.Span;
 import java.io.IOException;
@@ -16,6 +22,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 class TelemetryTest {
@@ -38,6 +45,61 @@ class TelemetryTest {
                             "segue_stage_queued{replica=\"0\",stage=\"vision\"} 0.0",
                             "segue_stage_served_total{replica=\"0\",stage=\"thinker\"} 1.0",
                             "segue_stage_leased_bytes_in_flight{replica=\"0\",stage=\"thinker\"} 0.0");
+        }
+    }
+
+    @Test
+    void everyRefusalLeavesALineAndACount() {
+        String[] key = {"Authorization", "Bearer sesame"};
+        try (FakeMesh mesh = new FakeMesh(FakeStages.YAML, Map.of("SEGUE_API_KEY", "sesame"));
+                Logged log = new Logged()) {
+            Http http = new Http(mesh.httpPort());
+            http.post("/v1/chat/completions", SPOKEN, "Authorization", "Bearer Secret");
+            http.post("/v1/audio/speech", "{'input': 'Secret.', 'voice': 'Secret'}", key);
+            mesh.stages.thinker.holdAfter(0).fail(SegueException.full("context_tokens", "No room."));
+            String id = http.post("/v1/chat/completions", SPOKEN, key).header("X-Request-Id");
+
+            assertThat(log.upTo("refused=http request=" + id))
+                    .contains(
+                            "refused=http failure=unauthenticated",
+                            "refused=http request=" + id + " failure=full stage=thinker param=context_tokens")
+                    .anyMatch(line -> line.endsWith("failure=invalid_request param=voice"))
+                    .noneMatch(line -> line.contains("Secret"));
+            assertThat(http.get("/metrics", key).text().lines())
+                    .contains(
+                            "segue_refusals_total{code=\"unauthenticated\",edge=\"http\",limit=\"\",stage=\"\"} 1.0",
+                            "segue_refusals_total{code=\"invalid_request\",edge=\"http\",limit=\"\",stage=\"\"} 1.0",
+                            "segue_refusals_total{code=\"full\",edge=\"http\",limit=\"context_tokens\",stage=\"thinker\"} 1.0");
+        }
+    }
+
+    @Test
+    void aFloodOfRefusalsIsCountedAndNotAllLogged() {
+        AtomicLong nanos = new AtomicLong();
+        Refusals refusals = new Refusals(new Metrics(), nanos::get);
+        try (Logged log = new Logged()) {
+            for (int count = 0; count <= 100; count++) {
+                nanos.set(count == 100 ? 1_000_000_000 : 0);
+                refusals.overGrpc(
+                        "", SegueException.invalid("forged\nline", "No.").failure());
+            }
+
+            assertThat(log.upTo("unlogged_before=80")).hasSize(21).noneMatch(line -> line.contains("forged"));
+        }
+    }
+
+    @Test
+    void anAbortedReplySaysWhatWasCached() {
+        try (FakeMesh mesh = new FakeMesh();
+                Logged log = new Logged()) {
+            Gate gate = mesh.stages.thinker.holdAfter(2);
+            try (Reply reply =
+                    mesh.pipeline().start(Requests.ask(Requests.text("one two")).build(), TurnOptions.STREAMED)) {
+                reply.next();
+                gate.awaitReached();
+            }
+
+            assertThat(log.upTo("finish=abort")).singleElement().asString().contains("cached_tokens=2");
         }
     }
 

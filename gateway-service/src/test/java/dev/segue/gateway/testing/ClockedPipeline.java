@@ -4,6 +4,7 @@ import dev.segue.gateway.routing.Discovery;
 import dev.segue.gateway.routing.Endpoints;
 import dev.segue.gateway.routing.Fleet;
 import dev.segue.gateway.routing.StageChannels;
+import dev.segue.gateway.telemetry.RequestLog;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.Reply;
 import dev.segue.gateway.turn.TurnOptions;
@@ -27,7 +28,7 @@ public final class ClockedPipeline implements AutoCloseable {
     public ClockedPipeline(String yaml, int replicasEach) {
         stages = new FakeStages(yaml, replicasEach);
         fleet = new Fleet(stages.plan(), new StageChannels(InsecureChannelCredentials.create())::open, nanos::get);
-        pipeline = new Pipeline(stages.plan(), fleet, LedgerStatus::getDefaultInstance, nanos::get, _ -> {});
+        pipeline = new Pipeline(stages.plan(), fleet, LedgerStatus::getDefaultInstance, nanos::get, RequestLog::write);
         new Discovery(stages.plan(), fleet, Endpoints.SYSTEM).poll();
         Pipelines.awaitStatus(pipeline, Pipelines::allReady);
     }

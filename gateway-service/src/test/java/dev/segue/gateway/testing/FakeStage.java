@@ -20,6 +20,8 @@ public abstract class FakeStage<I, O> implements Stage<I, O> {
             .setResumes(true)
             .build();
 
+    public static final int CONTEXT_TOKENS = 2000;
+
     FakeStage(StageMethod<I, O> method) {
         this.method = method;
     }
@@ -42,7 +44,7 @@ public abstract class FakeStage<I, O> implements Stage<I, O> {
 
     @Override
     public StageFacts facts() {
-        return new StageFacts(ExecutionPlan.getDefaultInstance(), abilities, 0);
+        return new StageFacts(ExecutionPlan.getDefaultInstance(), abilities, CONTEXT_TOKENS);
     }
 
     @Override

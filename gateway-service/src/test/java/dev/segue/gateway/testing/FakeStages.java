@@ -1,5 +1,6 @@
 package dev.segue.gateway.testing;
 
+import dev.segue.deployment.ModelPair;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.Plans;
 import dev.segue.deployment.StagePlan;
@@ -69,7 +70,11 @@ public final class FakeStages implements AutoCloseable {
 
     /** Serves a stage once more. No gateway is told. */
     public StageHarness<?, ?> addReplica(StagePlan stage) {
-        StageHarness<?, ?> replica = new StageHarness<>(StageContext.of(stage), stage(stage.role()));
+        return addReplica(stage, ModelPair.NONE);
+    }
+
+    public StageHarness<?, ?> addReplica(StagePlan stage, ModelPair pair) {
+        StageHarness<?, ?> replica = new StageHarness<>(StageContext.of(stage), pair, stage(stage.role()));
         replicas.computeIfAbsent(stage.role(), _ -> new ArrayList<>()).add(replica);
         return replica;
     }

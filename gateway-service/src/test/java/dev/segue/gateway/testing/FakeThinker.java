@@ -67,7 +67,8 @@ public final class FakeThinker extends FakeStage<ThinkRequest, ThinkResponse> {
             emit(
                     call,
                     ThinkResponse.newBuilder()
-                            .setStep(steps.get(token).addTokenIds(token))
+                            .setStep(
+                                    steps.get(token).addTokenIds(token).setCachedTokens(token == 0 ? CACHED_TOKENS : 0))
                             .build());
         }
         FinishReason reason = count < steps.size()

@@ -16,10 +16,8 @@ public final class FakeVision extends FakeStage<EncodeRequest, EncodeResponse> {
 
     @Override
     public void serve(Call<EncodeRequest, EncodeResponse> call) {
-        List<String> lines = call.receive()
-                .getImage()
-                .getData()
-                .toStringUtf8()
+        EncodeRequest request = call.receive();
+        List<String> lines = (request.hasImage() ? request.getImage().getData().toStringUtf8() : "the sound itself")
                 .lines()
                 .limit(8)
                 .toList();

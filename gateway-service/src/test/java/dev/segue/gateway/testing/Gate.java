@@ -11,8 +11,16 @@ public final class Gate {
     private final CompletableFuture<Runnable> opened = new CompletableFuture<>();
     private final CompletableFuture<Void> left = new CompletableFuture<>();
 
+    private volatile boolean ignoresAborts;
+
     Gate(int outputsBefore) {
         this.outputsBefore = new AtomicInteger(outputsBefore);
+    }
+
+    /** As an external engine does in the middle of a batch. */
+    public Gate ignoringAborts() {
+        ignoresAborts = true;
+        return this;
     }
 
     public void awaitReached() {
@@ -41,7 +49,7 @@ public final class Gate {
     void pass(Call<?, ?> call) {
         if (outputsBefore.getAndDecrement() == 0) {
             reached.complete(null);
-            try (var _ = call.onStop(this::open)) {
+            try (var _ = call.onStop(ignoresAborts ? () -> {} : this::open)) {
                 opened.join().run();
             } finally {
                 left.complete(null);

@@ -92,7 +92,7 @@ class FailoverTest {
 
             restartThinker(mesh);
 
-            assertThat(reply.whole().getEnd().getFailure().getMessage()).contains("model was changed");
+            assertThat(reply.whole().getEnd().getFailure().getMessage()).contains("A model is being changed");
         }
     }
 

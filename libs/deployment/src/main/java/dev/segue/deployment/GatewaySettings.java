@@ -17,6 +17,7 @@ import java.util.OptionalInt;
  * @param historyTokens a live session's history budget; empty to take the thinker's advice
  * @param maxSessions how many live sessions may be open
  * @param maxEmbeddingBytes what all live requests may hold of the vision stage's output, for a thinker that takes over
+ * @param maxReplyBytes what all replies may hold until they are delivered
  */
 public record GatewaySettings(
         Duration livenessTimeout,
@@ -28,7 +29,8 @@ public record GatewaySettings(
         List<String> peers,
         OptionalInt historyTokens,
         int maxSessions,
-        long maxEmbeddingBytes) {
+        long maxEmbeddingBytes,
+        long maxReplyBytes) {
     public static final GatewaySettings DEFAULTS = new GatewaySettings(
             Duration.ofSeconds(1),
             Duration.ofSeconds(60),
@@ -39,7 +41,8 @@ public record GatewaySettings(
             List.of(),
             OptionalInt.empty(),
             64,
-            128L << 20);
+            128L << 20,
+            192L << 20);
 
     public GatewaySettings {
         imageUrlHosts = List.copyOf(imageUrlHosts);
@@ -58,6 +61,7 @@ public record GatewaySettings(
                 peers,
                 historyTokens,
                 sessions,
-                embeddingBytes);
+                embeddingBytes,
+                maxReplyBytes);
     }
 }

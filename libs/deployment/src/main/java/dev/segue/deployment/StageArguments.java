@@ -9,6 +9,7 @@ import java.util.Set;
 /**
  * A stage process's command line, with its plan.
  *
+ * @param pair none for a gateway's own replicas, which all have one plan
  * @param port the gRPC port; 0 for any
  * @param metricsPort 0 for none
  * @param supervised whether a parent reads {@link Notice}s from standard output and holds standard input open
@@ -18,6 +19,7 @@ import java.util.Set;
 public record StageArguments(
         StagePlan plan,
         GatewaySettings gateway,
+        ModelPair pair,
         String host,
         int port,
         int metricsPort,
@@ -53,16 +55,19 @@ public record StageArguments(
         int metricsPort = line.port("--metrics-port", 0);
         int generation = line.number("--generation", 1, Integer.MAX_VALUE);
         Handover given;
+        ModelPair pair = ModelPair.NONE;
         if (line.has(PLAN_ON_STDIN)) {
             given = Handover.read(stdin);
         } else {
             DeployFile file =
                     DeployFile.read(line.text("--config").map(Path::of).orElse(null));
             given = new Handover(Planner.forThisHost().planOne(file, stageId), file.gateway());
+            pair = ModelPair.of(file);
         }
         return new StageArguments(
                 given.plan(),
                 given.gateway(),
+                pair,
                 line.text("--host").orElse("127.0.0.1"),
                 port,
                 metricsPort,

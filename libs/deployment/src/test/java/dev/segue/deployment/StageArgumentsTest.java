@@ -37,7 +37,7 @@ class StageArgumentsTest {
         assertThat(parsed.plan().heapBytes()).isPositive();
         assertThat(parsed)
                 .isEqualTo(new StageArguments(
-                        parsed.plan(), GatewaySettings.DEFAULTS, "127.0.0.1", 9090, 0, false, 1, false));
+                        parsed.plan(), GatewaySettings.DEFAULTS, parsed.pair(), "127.0.0.1", 9090, 0, false, 1, false));
     }
 
     @ParameterizedTest
@@ -63,7 +63,8 @@ class StageArgumentsTest {
                 "--stage-id 7 --port 0 --generation 4 --supervised --plan-on-stdin".split(" ", -1), stdin);
 
         assertThat(parsed)
-                .isEqualTo(new StageArguments(plan, GatewaySettings.DEFAULTS, "127.0.0.1", 0, 0, true, 4, false));
+                .isEqualTo(new StageArguments(
+                        plan, GatewaySettings.DEFAULTS, ModelPair.NONE, "127.0.0.1", 0, 0, true, 4, false));
         assertThat(stdin.readAllBytes()).asString(UTF_8).isEqualTo("rest");
     }
 

@@ -11,6 +11,7 @@ import dev.segue.deployment.ledger.Reservations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -67,10 +68,11 @@ public final class LocalStages implements AutoCloseable {
     /**
      * Reserves the whole pipeline, starts its replicas and returns without waiting for them.
      *
+     * @param variables what the replicas get beside this process's environment
      * @throws DeploymentException if the pipeline does not fit its pools or this host, in which case nothing was started
      */
-    public static LocalStages start(Plan plan, Listener listener) {
-        return start(plan, listener, Install.current(), System::nanoTime);
+    public static LocalStages start(Plan plan, Map<String, String> variables, Listener listener) {
+        return start(plan, listener, new Install(Install.defaultRoot(), variables), System::nanoTime);
     }
 
     static LocalStages start(Plan plan, Listener listener, Install install, LongSupplier nanoTime) {

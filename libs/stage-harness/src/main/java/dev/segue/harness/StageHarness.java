@@ -1,5 +1,6 @@
 package dev.segue.harness;
 
+import dev.segue.deployment.ModelPair;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageContext;
 import dev.segue.kit.StageHost;
@@ -27,8 +28,12 @@ public final class StageHarness<I, O> implements AutoCloseable {
 
     /** Closing the harness closes the stage. */
     public StageHarness(StageContext context, Stage<I, O> stage) {
+        this(context, ModelPair.NONE, stage);
+    }
+
+    public StageHarness(StageContext context, ModelPair pair, Stage<I, O> stage) {
         method = stage.method();
-        host = new StageHost(context, 1, stage);
+        host = new StageHost(context, 1, pair, stage);
         try {
             server = NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                     .maxInboundMessageSize(Integer.MAX_VALUE)

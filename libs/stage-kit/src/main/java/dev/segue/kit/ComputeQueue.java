@@ -16,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 public final class ComputeQueue implements AutoCloseable {
     private final List<Job<?>> waiting = new ArrayList<>();
     private final Thread thread;
+    private final Watchdog watchdog;
     private boolean closed;
 
     public ComputeQueue(String name) {
-        thread = Thread.ofPlatform().name(name).daemon().start(this::work);
+        thread = Thread.ofPlatform().name(name).daemon().unstarted(this::work);
+        watchdog = new Watchdog(thread, Watchdog.LONG_JOB);
+        watchdog.start();
     }
 
     /**
@@ -42,6 +45,7 @@ public final class ComputeQueue implements AutoCloseable {
     /** Waits for the jobs already submitted, so that what they use can be freed. */
     @Override
     public void close() {
+        watchdog.close();
         synchronized (this) {
             closed = true;
             notifyAll();
@@ -74,7 +78,7 @@ public final class ComputeQueue implements AutoCloseable {
     private void work() {
         try {
             for (Job<?> job = take(); job != null; job = take()) {
-                job.run();
+                watchdog.run(job::run);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -2,6 +2,7 @@ package dev.segue.kit;
 
 import com.google.common.collect.Maps;
 import dev.segue.deployment.Limits;
+import dev.segue.deployment.ModelPair;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.ledger.ResidentMemory;
 import dev.segue.v1.DescribeResponse;
@@ -17,13 +18,15 @@ final class Reporter {
 
     private final StagePlan plan;
     private final int generation;
+    private final ModelPair pair;
     private final Stage<?, ?> stage;
     private final Admission admission;
     private final long loadedResidentBytes;
     private final long loadedGpuBytes;
     private volatile String state = "ready";
 
-    Reporter(StagePlan plan, int generation, Stage<?, ?> stage, Admission admission) {
+    Reporter(StagePlan plan, int generation, ModelPair pair, Stage<?, ?> stage, Admission admission) {
+        this.pair = pair;
         this.plan = plan;
         this.generation = generation;
         this.stage = stage;
@@ -67,7 +70,9 @@ final class Reporter {
                         .setSlots(plan.limits().slots())
                         .setQueueLength(plan.limits().queueLength())
                         .setBytesInFlight(plan.limits().bytesInFlight()))
-                .setAbilities(facts.abilities())
+                .setAbilities(facts.abilities().toBuilder()
+                        .setPairedEncoder(pair.encoder())
+                        .setPairedThinker(pair.thinker()))
                 .build();
     }
 

@@ -3,6 +3,7 @@ package dev.segue.kit;
 import dev.segue.deployment.Notice;
 import dev.segue.deployment.StageArguments;
 import dev.segue.deployment.Supervisor;
+import dev.segue.operations.Exposure;
 import dev.segue.operations.Logs;
 import dev.segue.operations.Tls;
 import java.util.HashMap;
@@ -37,6 +38,7 @@ public final class StageApplication {
                 factory.prepare(context);
                 System.exit(0);
             }
+            Exposure.checkStage(arguments.host(), System.getenv());
             MetricsServer metrics = new MetricsServer();
             if (arguments.metricsPort() != 0) {
                 metrics.listen(arguments.host(), arguments.metricsPort());
@@ -75,7 +77,7 @@ public final class StageApplication {
         spring.addListeners((ApplicationListener<?>) event -> {
             if (event instanceof ApplicationEnvironmentPreparedEvent) {
                 var _ = host.completeAsync(
-                        () -> new StageHost(context, arguments.generation(), factory.load(context)),
+                        () -> new StageHost(context, arguments.generation(), arguments.pair(), factory.load(context)),
                         load -> Thread.ofPlatform().name("load").daemon().start(load));
             } else if (event instanceof ContextClosedEvent) {
                 host.join().drain(arguments.gateway().drainTimeout());

@@ -1,6 +1,8 @@
 package dev.segue.kit;
 
+import dev.segue.operations.MeshSecret;
 import io.grpc.BindableService;
+import io.grpc.ServerInterceptor;
 import java.util.concurrent.Executors;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -9,6 +11,7 @@ import org.springframework.boot.grpc.server.autoconfigure.GrpcServerAutoConfigur
 import org.springframework.boot.grpc.server.autoconfigure.GrpcServerExecutorProvider;
 import org.springframework.boot.grpc.server.autoconfigure.GrpcServerServicesAutoConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.grpc.server.GlobalServerInterceptor;
 
 /** A stage's Spring context. It names its few auto-configurations, because searching for them slows every start. */
 @SpringBootConfiguration(proxyBeanMethods = false)
@@ -21,6 +24,12 @@ class StageConfiguration {
     @Bean
     GrpcServerExecutorProvider executor() {
         return Executors::newVirtualThreadPerTaskExecutor;
+    }
+
+    @Bean
+    @GlobalServerInterceptor
+    ServerInterceptor meshSecret() {
+        return MeshSecret.from(System.getenv());
     }
 
     @Bean

@@ -1,5 +1,6 @@
 package dev.segue.kit;
 
+import dev.segue.deployment.ModelPair;
 import dev.segue.v1.ReplicaStatus;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
@@ -24,10 +25,10 @@ public final class StageHost implements AutoCloseable {
     private final ReportService reports;
     private final HealthStatusManager health = new HealthStatusManager();
 
-    public StageHost(StageContext context, int generation, Stage<?, ?> stage) {
+    public StageHost(StageContext context, int generation, ModelPair pair, Stage<?, ?> stage) {
         this.stage = stage;
         admission = new Admission(context.plan().role().label(), context.plan().limits());
-        reporter = new Reporter(context.plan(), generation, stage, admission);
+        reporter = new Reporter(context.plan(), generation, pair, stage, admission);
         reports = new ReportService(reporter, context.cores());
         health.setStatus(stage.method().service().getName(), ServingStatus.SERVING);
     }

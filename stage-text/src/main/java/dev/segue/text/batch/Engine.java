@@ -1,6 +1,7 @@
 package dev.segue.text.batch;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.segue.kit.Watchdog;
 import dev.segue.text.batch.Scheduler.Demand;
 import dev.segue.text.batch.Scheduler.Kind;
 import dev.segue.text.batch.Scheduler.Moment;
@@ -25,8 +26,10 @@ public final class Engine implements AutoCloseable {
      * @param idleCells how much of the pool may be kept for prompts to come
      * @param parkedBytes how much may be kept for them outside it
      * @param samplers how many threads choose a step's tokens
+     * @param longestStep past which the device has hung
      */
-    public record Settings(int maxStepCells, int cheapStepCells, int idleCells, long parkedBytes, int samplers) {
+    public record Settings(
+            int maxStepCells, int cheapStepCells, int idleCells, long parkedBytes, int samplers, Duration longestStep) {
         /** Below this a step on a CPU spends much of its time on reading the weights. It takes 100 ms on two cores. */
         private static final int CHEAP_CPU_CELLS = 16;
 
@@ -35,12 +38,18 @@ public final class Engine implements AutoCloseable {
 
         /** The compute threads spin between steps, so helpers would find no core free. */
         public static Settings forCpu(int maxStepCells, long cacheBytes) {
-            return new Settings(maxStepCells, CHEAP_CPU_CELLS, 0, cacheBytes, 1);
+            return new Settings(maxStepCells, CHEAP_CPU_CELLS, 0, cacheBytes, 1, Watchdog.LONG_JOB);
         }
 
         /** Copying a sequence's scattered cells off the device would take longer than computing them again. */
         public static Settings forGpu(int maxStepCells, int contextCells, int threads) {
-            return new Settings(maxStepCells, maxStepCells, contextCells, 0, Math.min(threads, MAX_SAMPLERS));
+            return new Settings(
+                    maxStepCells,
+                    maxStepCells,
+                    contextCells,
+                    0,
+                    Math.min(threads, MAX_SAMPLERS),
+                    Duration.ofSeconds(30));
         }
     }
 
@@ -64,7 +73,9 @@ public final class Engine implements AutoCloseable {
     private final List<Sequence> sequences = new ArrayList<>();
     private final Semaphore changes = new Semaphore(0);
     private final Thread thread;
+    private final Watchdog watchdog;
     private volatile boolean closing;
+    private boolean idle;
     private boolean afterLoneStep;
 
     /** Takes over the context. {@code threads} is asked before each step. */
@@ -79,7 +90,8 @@ public final class Engine implements AutoCloseable {
                 .stackSize(STACK_BYTES)
                 .daemon()
                 .unstarted(this::loop);
-        thread.start();
+        watchdog = new Watchdog(thread, settings.longestStep());
+        watchdog.start();
     }
 
     public synchronized Sequence open(Client client) {
@@ -111,21 +123,27 @@ public final class Engine implements AutoCloseable {
 
     private void loop() {
         while (!closing) {
-            Step step = new Step(List.of());
-            try {
-                changes.drainPermits();
-                step = choose();
-                if (!step.shares().isEmpty()) {
-                    run(step);
-                } else if (!pool.parkAhead() && !closing) {
-                    changes.acquireUninterruptibly();
-                }
-            } catch (RuntimeException | Error e) {
-                log.error("A step failed", e);
-                fail(step, e);
+            watchdog.run(this::advance);
+            if (idle && !closing) {
+                changes.acquireUninterruptibly();
             }
         }
         pool.close();
+    }
+
+    /** A failure outside a step is no sequence's, and would come again. It ends the thread, and so the replica. */
+    private void advance() {
+        changes.drainPermits();
+        Step step = choose();
+        idle = step.shares().isEmpty() && !pool.parkAhead();
+        try {
+            if (!step.shares().isEmpty()) {
+                run(step);
+            }
+        } catch (RuntimeException | Error e) {
+            log.error("A step failed", e);
+            fail(step, e);
+        }
     }
 
     private synchronized Step choose() {
@@ -198,6 +216,7 @@ public final class Engine implements AutoCloseable {
     /** Waits for the step that is running, if any. */
     @Override
     public void close() {
+        watchdog.close();
         closing = true;
         wake();
         Uninterruptibles.joinUninterruptibly(thread);

@@ -70,7 +70,7 @@ final class ThinkCall {
     private ThinkFinish cache(Prompt prompt, Lease lease, Sequence sequence) {
         lease.growTo(prompt.size());
         sequence.give(prompt, Purpose.CACHE);
-        relay(prompt);
+        relay(prompt.size(), prompt.size());
         return finish(FinishReason.FINISH_REASON_STOP, prompt.size(), prompt.size(), 0);
     }
 
@@ -90,23 +90,31 @@ final class ThinkCall {
             outbox.writeWith(reply);
             sequence.give(resumed, Purpose.REPLY);
         }
-        relay(prompt);
+        relay(prompt.size(), resumed.size());
         return finish(reply.finishReason().orElseThrow(), prompt.size(), resumed.size(), reply.length());
     }
 
-    private void relay(Prompt prompt) {
+    private void relay(int promptTokens, int prefilledTokens) {
         call.send(ThinkResponse.newBuilder()
-                .setLeased(PromptLeased.newBuilder().setPromptTokens(prompt.size()))
+                .setLeased(PromptLeased.newBuilder().setPromptTokens(promptTokens))
                 .build());
-        for (Optional<ThinkStep> step = outbox.take(); step.isPresent(); step = outbox.take()) {
+        Optional<ThinkStep> step = outbox.take()
+                .map(first -> first.toBuilder()
+                        .setCachedTokens(cached(promptTokens, prefilledTokens))
+                        .build());
+        for (; step.isPresent(); step = outbox.take()) {
             call.send(ThinkResponse.newBuilder().setStep(step.get()).build());
         }
+    }
+
+    private int cached(int promptTokens, int prefilledTokens) {
+        return Math.clamp(prefilledTokens - (long) outbox.computedCells(), 0, promptTokens);
     }
 
     private ThinkFinish finish(FinishReason reason, int promptTokens, int prefilledTokens, int completionTokens) {
         Usage.Builder usage = Usage.newBuilder()
                 .setPromptTokens(promptTokens)
-                .setCachedTokens(Math.clamp(prefilledTokens - (long) outbox.computedCells(), 0, promptTokens))
+                .setCachedTokens(cached(promptTokens, prefilledTokens))
                 .setCompletionTokens(completionTokens);
         return ThinkFinish.newBuilder().setFinishReason(reason).setUsage(usage).build();
     }

@@ -24,6 +24,9 @@ class ReuseTest {
     private static final int REPLY = 4;
     private static final int TALKS = 3;
 
+    /** For each talk and the one that is dropped: its live sequence, and a snapshot and an ending of its last two turns. */
+    private static final int SEQUENCES = 5 * (TALKS + 1);
+
     @ParameterizedTest(name = "{0}, with a GPU's settings: {1}")
     @CsvSource({"qwen3,false", "qwen3,true", "qwen35,false", "qwen35,true", "gemma3,false", "gemma3,true"})
     void conversationsThatGrowAndAreEdited(String family, boolean asOnGpu) {
@@ -82,6 +85,6 @@ class ReuseTest {
     }
 
     private static Engine engine(Path model, Engine.Settings settings) {
-        return new Engine(TestEngine.CURRENT.context(model, CELLS, STEP, 8), settings, () -> 1);
+        return new Engine(TestEngine.CURRENT.context(model, CELLS, STEP, SEQUENCES), settings, () -> 1);
     }
 }

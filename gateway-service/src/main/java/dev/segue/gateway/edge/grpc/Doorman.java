@@ -1,6 +1,7 @@
 package dev.segue.gateway.edge.grpc;
 
 import dev.segue.gateway.edge.ApiKey;
+import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.proto.SegueException;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -14,7 +15,10 @@ final class Doorman implements ServerInterceptor {
 
     private final ApiKey key;
 
-    Doorman(ApiKey key) {
+    private final Refusals refusals;
+
+    Doorman(ApiKey key, Refusals refusals) {
+        this.refusals = refusals;
         this.key = key;
     }
 
@@ -26,6 +30,7 @@ final class Doorman implements ServerInterceptor {
                 key.check(headers.get(ApiKey.GRPC_HEADER));
             }
         } catch (SegueException e) {
+            refusals.overGrpc("", e.failure());
             StatusRuntimeException refusal = e.toStatus();
             call.close(refusal.getStatus(), refusal.getTrailers());
             return new ServerCall.Listener<>() {};

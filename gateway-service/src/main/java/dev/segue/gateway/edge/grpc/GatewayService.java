@@ -2,6 +2,7 @@ package dev.segue.gateway.edge.grpc;
 
 import dev.segue.gateway.edge.Aborts;
 import dev.segue.gateway.session.Sessions;
+import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.Reply;
 import dev.segue.gateway.turn.TurnOptions;
@@ -18,6 +19,7 @@ import dev.segue.v1.GetStatusResponse;
 import io.grpc.BindableService;
 import io.grpc.ServerInterceptors;
 import io.grpc.ServerServiceDefinition;
+import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.function.Supplier;
 
@@ -27,7 +29,10 @@ final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableS
     private final Sessions sessions;
     private final Aborts aborts;
 
-    GatewayService(Pipeline pipeline, Sessions sessions, Aborts aborts) {
+    private final Refusals refusals;
+
+    GatewayService(Pipeline pipeline, Sessions sessions, Aborts aborts, Refusals refusals) {
+        this.refusals = refusals;
         this.pipeline = pipeline;
         this.sessions = sessions;
         this.aborts = aborts;
@@ -46,10 +51,13 @@ final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableS
             reply = pipeline.start(
                     request, (streamed ? TurnOptions.STREAMED : TurnOptions.WHOLE).inTrace(CallHeaders.traceparent()));
         } catch (SegueException e) {
+            refusals.overGrpc("", e.failure());
             responses.onError(e.toStatus());
             return;
         }
         EventWriter<GenerateResponse> writer = new EventWriter<>(responses, reply::close);
+        // What has been written is in the transport's buffers, and stays leased, until the caller has taken it.
+        ((ServerCallStreamObserver<GenerateResponse>) responses).setOnCloseHandler(reply::close);
         reply.onDropped(writer::fail);
         CallHeaders.sendRequestId(reply.id());
         // A call's callbacks run one at a time, so waiting here would keep out the very ones that end the wait.
@@ -76,23 +84,27 @@ final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableS
         answer(response, pipeline::status);
     }
 
-    private static void relay(Reply reply, boolean streamed, EventWriter<GenerateResponse> writer) {
-        try (reply) {
+    private void relay(Reply reply, boolean streamed, EventWriter<GenerateResponse> writer) {
+        try {
             GenerateResponse event;
             do {
                 event = streamed ? reply.next() : reply.whole();
             } while (writer.write(event) && !event.hasEnd());
             writer.complete();
         } catch (RuntimeException e) {
-            writer.fail(SegueException.from(e));
+            SegueException why = SegueException.from(e);
+            reply.close();
+            refusals.overGrpc(reply.id(), why.failure());
+            writer.fail(why);
         }
     }
 
-    private static <T> void answer(StreamObserver<T> response, Supplier<T> answer) {
+    private <T> void answer(StreamObserver<T> response, Supplier<T> answer) {
         try {
             response.onNext(answer.get());
             response.onCompleted();
         } catch (SegueException e) {
+            refusals.overGrpc("", e.failure());
             response.onError(e.toStatus());
         }
     }

@@ -1,7 +1,7 @@
 package dev.segue.gateway.edge.http;
 
 import dev.segue.deployment.GatewaySettings;
-import dev.segue.deployment.sizing.GatewaySizing;
+import dev.segue.gateway.memory.Allotment;
 import java.util.List;
 import java.util.function.Consumer;
 import org.springframework.http.HttpMethod;
@@ -20,11 +20,11 @@ import reactor.core.publisher.MonoSink;
  */
 public final class BlockingRoutes {
     private final GatewaySettings settings;
-    private final BodyBudget budget;
+    private final Allotment budget;
 
-    BlockingRoutes(GatewaySettings settings) {
+    BlockingRoutes(GatewaySettings settings, Allotment budget) {
         this.settings = settings;
-        this.budget = new BodyBudget(GatewaySizing.bodyBudgetBytes(settings));
+        this.budget = budget;
     }
 
     public RouterFunction<ServerResponse> get(String path, Consumer<HttpCall> route) {

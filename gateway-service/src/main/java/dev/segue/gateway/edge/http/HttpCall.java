@@ -1,10 +1,13 @@
 package dev.segue.gateway.edge.http;
 
+import com.google.common.primitives.Bytes;
 import dev.segue.deployment.GatewaySettings;
+import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.turn.Reply;
 import dev.segue.gateway.turn.RequestIds;
 import dev.segue.proto.SegueException;
 import io.netty.buffer.Unpooled;
+import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +26,7 @@ import reactor.core.publisher.Mono;
 import reactor.netty.Connection;
 import reactor.netty.http.server.HttpServerResponse;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * One HTTP request and its response, for the one thread that runs its route.
@@ -44,7 +48,7 @@ public final class HttpCall implements AutoCloseable {
     private final CompletableFuture<@Nullable Void> over = new CompletableFuture<>();
     private String requestId = "";
 
-    HttpCall(ServerRequest request, GatewaySettings settings, BodyBudget budget) {
+    HttpCall(ServerRequest request, GatewaySettings settings, Allotment budget) {
         this.request = request;
         this.response = request.exchange().getResponse();
         this.wire = ServerHttpResponseDecorator.getNativeResponse(response);
@@ -90,8 +94,19 @@ public final class HttpCall implements AutoCloseable {
         return reply;
     }
 
+    /** Sends a whole response. A long one goes as it is written out, and so without its length. */
     public void send(JsonNode json) {
-        send(MediaType.APPLICATION_JSON_VALUE, Json.bytes(json));
+        byte[] rest = spill(new byte[0], json, () -> open(MediaType.APPLICATION_JSON_VALUE));
+        if (isAnswering()) {
+            write(rest);
+        } else {
+            send(MediaType.APPLICATION_JSON_VALUE, rest);
+        }
+    }
+
+    /** Sends and flushes JSON between two other pieces of the body. */
+    public void write(byte[] before, JsonNode json, byte[] after) {
+        write(Bytes.concat(spill(before, json, () -> {}), after));
     }
 
     /** Sends a whole response. */
@@ -150,6 +165,26 @@ public final class HttpCall implements AutoCloseable {
             var _ = HttpErrors.unexpected(why);
         }
         hangUp();
+    }
+
+    /** Writes all but the last slice, which it returns. Speech as base64 is too large to be held beside the speech. */
+    private byte[] spill(byte[] before, JsonNode json, Runnable open) {
+        ByteArrayOutputStream slice = new ByteArrayOutputStream() {
+            @Override
+            public synchronized void write(byte[] bytes, int from, int length) {
+                if (size() >= SLICE_BYTES) {
+                    if (!isAnswering()) {
+                        open.run();
+                    }
+                    HttpCall.this.write(toByteArray());
+                    reset();
+                }
+                super.write(bytes, from, length);
+            }
+        };
+        slice.writeBytes(before);
+        JsonMapper.shared().writeValue(slice, json);
+        return slice.toByteArray();
     }
 
     private void hangUp() {

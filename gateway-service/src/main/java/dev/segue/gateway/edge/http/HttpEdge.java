@@ -3,6 +3,7 @@ package dev.segue.gateway.edge.http;
 import dev.segue.gateway.edge.Aborts;
 import dev.segue.gateway.edge.ApiKey;
 import dev.segue.gateway.telemetry.Metrics;
+import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.gateway.turn.Pipeline;
 import java.net.InetAddress;
 import java.time.Duration;
@@ -38,13 +39,13 @@ public class HttpEdge {
 
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
-    WebExceptionHandler httpErrors() {
-        return new HttpErrors();
+    WebExceptionHandler httpErrors(Refusals refusals) {
+        return new HttpErrors(refusals);
     }
 
     @Bean
     BlockingRoutes blockingRoutes(Pipeline pipeline) {
-        return new BlockingRoutes(pipeline.plan().gateway());
+        return new BlockingRoutes(pipeline.plan().gateway(), pipeline.memory().requests());
     }
 
     @Bean

@@ -1,9 +1,11 @@
 package dev.segue.gateway.edge.http;
 
+import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Failure;
 import dev.segue.v1.FailureCode;
 import java.util.Locale;
+import java.util.Objects;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.http.HttpHeaders;
@@ -24,7 +26,11 @@ public final class HttpErrors implements WebExceptionHandler {
     /** The least that the header can say. Slots come free within a reply's length. */
     private static final String RETRY_AFTER_S = "1";
 
-    HttpErrors() {}
+    private final Refusals refusals;
+
+    HttpErrors(Refusals refusals) {
+        this.refusals = refusals;
+    }
 
     /** {@code {"error": {message, type, param, code}}}, for a response or an event. */
     public static ObjectNode body(Failure failure) {
@@ -79,13 +85,17 @@ public final class HttpErrors implements WebExceptionHandler {
                         .formatted(exchange.getRequest().getPath().value()));
     }
 
-    private static Mono<Void> answer(ServerWebExchange exchange, SegueException error) {
+    private Mono<Void> answer(ServerWebExchange exchange, SegueException error) {
         return answer(exchange, status(error.code()), error.failure());
     }
 
-    private static Mono<Void> answer(ServerWebExchange exchange, HttpStatusCode status, Failure failure) {
+    private Mono<Void> answer(ServerWebExchange exchange, HttpStatusCode status, Failure failure) {
         ServerHttpResponse response = exchange.getResponse();
         HttpHeaders headers = response.getHeaders();
+        // A probe's 503 is its answer.
+        if (!exchange.getRequest().getPath().value().equals("/health")) {
+            refusals.overHttp(Objects.requireNonNullElse(headers.getFirst(HttpCall.REQUEST_ID), ""), failure);
+        }
         byte[] body = Json.bytes(body(failure));
         response.setStatusCode(status);
         headers.setContentType(MediaType.APPLICATION_JSON);

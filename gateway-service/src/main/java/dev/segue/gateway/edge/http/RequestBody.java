@@ -1,6 +1,7 @@
 package dev.segue.gateway.edge.http;
 
 import dev.segue.deployment.GatewaySettings;
+import dev.segue.gateway.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import java.io.IOException;
@@ -33,12 +34,13 @@ public final class RequestBody {
 
     private final ServerWebExchange exchange;
     private final GatewaySettings settings;
-    private final BodyBudget budget;
+    private final Allotment budget;
+    private final Allotment.Lease lease;
     private long sizeBytes;
-    private long heldBytes;
     private boolean released;
 
-    RequestBody(ServerWebExchange exchange, GatewaySettings settings, BodyBudget budget) {
+    RequestBody(ServerWebExchange exchange, GatewaySettings settings, Allotment budget) {
+        this.lease = budget.open();
         this.exchange = exchange;
         this.settings = settings;
         this.budget = budget;
@@ -73,8 +75,7 @@ public final class RequestBody {
         if (released) {
             throw new ClientGone();
         }
-        budget.take(bytes);
-        heldBytes += bytes;
+        lease.grow(bytes);
     }
 
     /** Refuses a file as soon as the part of it that has arrived is too large. */
@@ -88,8 +89,7 @@ public final class RequestBody {
 
     synchronized void release() {
         released = true;
-        budget.release(heldBytes);
-        heldBytes = 0;
+        lease.close();
     }
 
     /** Subscribing is what answers {@code Expect: 100-continue}, so a refusal here spares the client its upload. */
@@ -101,7 +101,7 @@ public final class RequestBody {
                     HttpStatus.UNSUPPORTED_MEDIA_TYPE, HttpHeaders.CONTENT_ENCODING, "Send the body uncompressed.");
         }
         checkSize(headers.getContentLength());
-        budget.checkRoom(headers.getContentLength());
+        budget.requireRoom(headers.getContentLength());
         exchange.getAttributes().put(READ, true);
         return exchange.getRequest()
                 .getBody()

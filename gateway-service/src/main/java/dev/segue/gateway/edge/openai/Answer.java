@@ -52,9 +52,9 @@ final class Answer {
         return outcome(reply.whole());
     }
 
-    /** Closes the reply, so that the time a long response takes to send does not count as staying away from it. */
+    /** From here on the call's own timeout applies, so the time that a long response takes is not held against it. */
     private End outcome(GenerateResponse last) {
-        reply.close();
+        reply.stopWatchingReader();
         if (last.getEnd().hasFailure()) {
             throw new SegueException(last.getEnd().getFailure());
         }

@@ -1,7 +1,6 @@
 package dev.segue.gateway.edge.openai;
 
 import dev.segue.gateway.edge.http.Json;
-import dev.segue.gateway.turn.Speech;
 import dev.segue.media.AudioFormat;
 import dev.segue.v1.End;
 import dev.segue.v1.GenerateResponse;
@@ -35,7 +34,7 @@ final class ChatMessage implements AutoCloseable {
                 Json.object().put("role", "assistant").putNull("content").putNull("refusal");
         boolean onlyCalls = end.getText().isEmpty() && end.getToolCallsCount() > 0;
         if (format != null && !(onlyCalls && end.getAudio().getPcm().isEmpty())) {
-            byte[] file = format.encode(end.getAudio().getPcm().toByteArray(), Speech.RATE_HZ);
+            byte[] file = SpeechFile.of(end, format);
             audioOf(message).put("data", file).put("transcript", end.getText());
             remember(end);
         } else if (!onlyCalls) {

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.primitives.Bytes;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.edge.http.HttpErrors;
-import dev.segue.gateway.edge.http.Json;
 import dev.segue.proto.SegueException;
 import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
@@ -33,7 +32,7 @@ final class EventStream {
     }
 
     void send(JsonNode event) {
-        call.write(Bytes.concat(DATA, Json.bytes(event), END));
+        call.write(DATA, event, END);
     }
 
     void sendDone() {

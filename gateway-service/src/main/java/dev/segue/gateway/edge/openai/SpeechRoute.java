@@ -36,7 +36,7 @@ record SpeechRoute(Pipeline pipeline) implements Consumer<HttpCall> {
         } else if (answer.comesInPieces()) {
             sendBare(answer, format, call);
         } else {
-            call.send(format.mediaType(), file(answer.whole(), format));
+            call.send(format.mediaType(), SpeechFile.of(answer.whole(), format));
         }
     }
 
@@ -65,16 +65,12 @@ record SpeechRoute(Pipeline pipeline) implements Consumer<HttpCall> {
             }
         } else {
             end = answer.whole();
-            send.accept(file(end, format));
+            send.accept(SpeechFile.of(end, format));
         }
         ObjectNode done =
                 Json.object().put("type", "speech.audio.done").put("finish_reason", Envelope.finishReason(end));
         // Clients expect the field, though a talker has no tokens to count.
         done.putObject("usage").put("input_tokens", 0).put("output_tokens", 0).put("total_tokens", 0);
         events.send(done.set("audio_metadata", Json.of(end.getAudioMetadata())));
-    }
-
-    private static byte[] file(End end, AudioFormat format) {
-        return format.encode(end.getAudio().getPcm().toByteArray(), Speech.RATE_HZ);
     }
 }

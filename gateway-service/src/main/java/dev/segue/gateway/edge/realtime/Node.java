@@ -24,6 +24,10 @@ record Node(JsonNode json, String path) {
         return new Node(json.path(name), path.isEmpty() ? name : path + "." + name);
     }
 
+    Node or(Node other) {
+        return isPresent() ? this : other;
+    }
+
     boolean isPresent() {
         return !json.isMissingNode() && !json.isNull();
     }

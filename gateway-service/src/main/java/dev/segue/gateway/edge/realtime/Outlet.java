@@ -19,10 +19,6 @@ final class Outlet {
         this.write = write;
     }
 
-    String sessionId() {
-        return "sess_" + name;
-    }
-
     void send(String type, ObjectNode fields) {
         write.accept(Json.object()
                 .put("type", type)

@@ -33,6 +33,7 @@ final class RealtimeCall {
     void run(Sessions sessions, boolean transcription, @Nullable String traceparent) {
         try (Session session = sessions.open(traceparent)) {
             socket.onClosed(session::close);
+            socket.onFull(session::finish);
             session.onDropped(_ -> socket.hangUp());
             if (transcription) {
                 beginTranscribing(session);

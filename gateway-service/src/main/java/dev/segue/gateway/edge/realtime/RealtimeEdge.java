@@ -35,6 +35,7 @@ public class RealtimeEdge {
                                     request.exchange(),
                                     SUBPROTOCOL,
                                     maxBytes,
+                                    pipeline.memory().requests(),
                                     socket -> new RealtimeCall(socket, clientEvents, model)
                                             .run(sessions, transcription, traceparent))
                             .then(Mono.empty());

@@ -32,8 +32,8 @@ final class ServerEvents {
 
     void tell(ConverseResponse event) {
         switch (event.getEventCase()) {
-            case OPENED -> session("session.created", event.getOpened());
-            case CONFIGURED -> session("session.updated", event.getConfigured());
+            case OPENED -> session("session.created", event.getSessionId(), event.getOpened());
+            case CONFIGURED -> session("session.updated", event.getSessionId(), event.getConfigured());
             case SPEECH_STARTED -> speech("started", "audio_start_ms", event.getSpeechStarted());
             case SPEECH_STOPPED -> speech("stopped", "audio_end_ms", event.getSpeechStopped());
             case COMMITTED -> committed(event.getCommitted());
@@ -65,15 +65,16 @@ final class ServerEvents {
         switch (why.getCode()) {
             case FAILURE_CODE_TIMEOUT -> error.put("code", why.getParam());
             case FAILURE_CODE_UNAVAILABLE -> error.put("code", "server_shutting_down");
-            case FAILURE_CODE_FULL -> error.put("code", "too_many_sessions");
+            case FAILURE_CODE_FULL ->
+                error.put("code", why.getParam().equals("max_sessions") ? "too_many_sessions" : "full");
             default -> {}
         }
         outlet.send("error", Json.object().set("error", error));
     }
 
-    private void session(String type, SessionSettings settings) {
+    private void session(String type, String id, SessionSettings settings) {
         transcribesOnly = settings.getMode() == SessionMode.SESSION_MODE_TRANSCRIPTION;
-        outlet.send(type, Json.object().set("session", SessionJson.of(outlet.sessionId(), model, settings)));
+        outlet.send(type, Json.object().set("session", SessionJson.of(id, model, settings)));
     }
 
     private void speech(String step, String timeField, SpeechMark mark) {

@@ -24,9 +24,15 @@ final class SettingsReader {
         }
         Node input = session.get("audio").get("input");
         checkFormat(input.get("format"));
-        readDetection(input.get("turn_detection"), settings);
-        input.get("transcription").get("language").string().ifPresent(settings::setLanguage);
-        input.get("transcription").get("prompt").string().ifPresent(settings::setTranscriptionPrompt);
+        checkOlderFormat(session.get("input_audio_format"));
+        // The protocol's older spelling first, so that the current one wins.
+        for (Node detection : List.of(session.get("turn_detection"), input.get("turn_detection"))) {
+            readDetection(detection, settings);
+        }
+        for (Node transcription : List.of(session.get("input_audio_transcription"), input.get("transcription"))) {
+            transcription.get("language").string().ifPresent(settings::setLanguage);
+            transcription.get("prompt").string().ifPresent(settings::setTranscriptionPrompt);
+        }
         return settings.build();
     }
 
@@ -37,12 +43,15 @@ final class SettingsReader {
         }
         SessionSettings.Builder settings = SessionSettings.newBuilder();
         from.get("instructions").string().ifPresent(settings::setInstructions);
-        from.get("output_modalities").list().ifPresent(kinds -> settings.setMode(mode(kinds)));
+        from.get("output_modalities")
+                .or(from.get("modalities"))
+                .list()
+                .ifPresent(kinds -> settings.setMode(mode(kinds)));
         from.get("tools").list().ifPresent(tools -> settings.setTools(tools(tools)));
         if (from.get("tool_choice").isPresent()) {
             settings.setToolChoice(toolChoice(from.get("tool_choice")));
         }
-        Node cap = from.get("max_output_tokens");
+        Node cap = from.get("max_output_tokens").or(from.get("max_response_output_tokens"));
         if (cap.isPresent()) {
             settings.getSamplingBuilder().setMaxNewTokens(cap.is("inf") ? 0 : positive(cap));
         }
@@ -51,11 +60,13 @@ final class SettingsReader {
                 .ifPresent(t -> settings.getSamplingBuilder().setTemperature(t.floatValue()));
         Node output = from.get("audio").get("output");
         checkFormat(output.get("format"));
-        Node voice = output.get("voice");
+        checkOlderFormat(from.get("output_audio_format"));
+        Node voice = output.get("voice").or(from.get("voice"));
         (voice.json().isObject() ? voice.get("id") : voice)
                 .string()
                 .ifPresent(name -> settings.getVoiceBuilder().setName(name));
         output.get("speed")
+                .or(from.get("speed"))
                 .number()
                 .ifPresent(speed -> settings.getVoiceBuilder().setSpeed(speed.floatValue()));
         return settings.build();
@@ -75,8 +86,15 @@ final class SettingsReader {
     private static void checkFormat(Node format) {
         Node type = format.get("type");
         if ((type.isPresent() && !type.is("audio/pcm"))
-                || format.get("rate").count().orElse(RATE_HZ) != RATE_HZ) {
-            throw format.unsupported("Use audio/pcm at 24000.");
+                || format.get("rate").count().orElse(RATE_HZ) != RATE_HZ
+                || format.get("channels").count().orElse(1) != 1) {
+            throw format.unsupported("Use audio/pcm at 24000, in one channel.");
+        }
+    }
+
+    private static void checkOlderFormat(Node format) {
+        if (format.isPresent() && !format.is("pcm16")) {
+            throw format.unsupported("Use pcm16, which is at 24 kHz.");
         }
     }
 

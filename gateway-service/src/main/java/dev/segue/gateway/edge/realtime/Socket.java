@@ -1,13 +1,19 @@
 package dev.segue.gateway.edge.realtime;
 
+import dev.segue.gateway.memory.Allotment;
+import dev.segue.gateway.memory.Arrival;
 import dev.segue.proto.SegueException;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.websocketx.PongWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
+import io.netty.util.ReferenceCountUtil;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
@@ -28,21 +34,35 @@ final class Socket {
     /** How long a client that reads nothing may keep its connection by not taking the closing frame. */
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
 
+    /** As bytes, as the parser's characters, as a string and decoded. */
+    private static final int MESSAGE_COPIES = 4;
+
     private final WebsocketInbound in;
     private final WebsocketOutbound out;
     private final Channel channel;
     private final int maxMessageBytes;
 
-    private Socket(WebsocketInbound in, WebsocketOutbound out, int maxMessageBytes) {
+    private final Arrival arrival;
+    private final CompletableFuture<SegueException> full = new CompletableFuture<>();
+
+    /** On the connection's own thread, before any frame is read. */
+    private Socket(WebsocketInbound in, WebsocketOutbound out, int maxMessageBytes, Arrival arrival) {
+        this.arrival = arrival;
         this.in = in.aggregateFrames(maxMessageBytes);
         this.out = out;
         this.channel = ((Connection) in).channel();
         this.maxMessageBytes = maxMessageBytes;
+        channel.pipeline().addFirst(new Meter());
+        onClosed(arrival::close);
     }
 
     /** Upgrades the request, and runs {@code handler} on a virtual thread. The connection ends when it returns. */
     static Mono<Void> accept(
-            ServerWebExchange exchange, String subprotocol, int maxMessageBytes, Consumer<Socket> handler) {
+            ServerWebExchange exchange,
+            String subprotocol,
+            int maxMessageBytes,
+            Allotment memory,
+            Consumer<Socket> handler) {
         if (!"websocket".equalsIgnoreCase(exchange.getRequest().getHeaders().getUpgrade())) {
             return Mono.error(SegueException.invalid("Upgrade", "This route takes a WebSocket, over HTTP/1.1."));
         }
@@ -59,11 +79,16 @@ final class Socket {
         return response.setComplete()
                 .then(Mono.defer(() -> upgradable.sendWebsocket(
                         (in, out) -> {
-                            Socket socket = new Socket(in, out, maxMessageBytes);
+                            Socket socket = new Socket(in, out, maxMessageBytes, new Arrival(memory, MESSAGE_COPIES));
                             return Mono.fromFuture(CompletableFuture.runAsync(
                                     () -> handler.accept(socket), Thread::startVirtualThread));
                         },
                         spec.build())));
+    }
+
+    /** Runs {@code action} if there is no room for a message. A frame cannot be skipped, so nothing more is read. */
+    void onFull(Consumer<SegueException> action) {
+        var _ = full.thenAccept(action);
     }
 
     /** Gives each message to {@code reader}, until the client has no more. */
@@ -74,7 +99,12 @@ final class Socket {
                 .onErrorResume(this::unreadable)
                 .toIterable(1)
                 .iterator();
-        messages.forEachRemaining(reader);
+        messages.forEachRemaining(message -> {
+            // This also forgets the bytes of framing and of pings.
+            arrival.keep(message.length);
+            reader.accept(message);
+            arrival.forget(message.length);
+        });
     }
 
     /** Returns once the connection has taken the message; false if it is closed. */
@@ -112,5 +142,21 @@ final class Socket {
         return Mono.defer(() -> out.sendClose(code, reason))
                 .timeout(CLOSE_TIMEOUT)
                 .onErrorResume(_ -> Mono.fromRunnable(this::hangUp));
+    }
+
+    private final class Meter extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object bytes) {
+            try {
+                arrival.add(full.isDone() ? 0 : ((ByteBuf) bytes).readableBytes());
+            } catch (SegueException e) {
+                full.complete(e);
+            }
+            if (full.isDone()) {
+                ReferenceCountUtil.release(bytes);
+            } else {
+                context.fireChannelRead(bytes);
+            }
+        }
     }
 }

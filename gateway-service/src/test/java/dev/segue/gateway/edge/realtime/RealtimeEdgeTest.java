@@ -18,6 +18,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -64,6 +65,36 @@ class RealtimeEdgeTest {
         assertThat(session.at("/audio/input/turn_detection/create_response").toString())
                 .isEqualTo("false");
         assertThat(session.get("instructions").asString()).isEqualTo("Be brief.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'input_audio_format': 'g711_ulaw'",
+                "'output_audio_format': 'g711_alaw'",
+                "'audio': {'input': {'format': 'g711_ulaw'}}",
+                "'audio': {'input': {'format': {'type': 'audio/pcmu'}}}",
+                "'audio': {'output': {'format': {'rate': 16000}}}",
+                "'audio': {'input': {'format': {'channels': 2}}}"
+            })
+    void aFormatThatCannotBeFollowedIsRefused(String setting) {
+        send("{'type': 'session.update', 'session': {" + setting + "}}");
+
+        assertThat(until("error").at("/error/param").asString()).endsWith("format");
+    }
+
+    @Test
+    void theOlderSpellingsAreFollowed() {
+        send("""
+                {'type': 'session.update', 'session': {'input_audio_format': 'pcm16', 'modalities': ['text'], 'voice': 'ash',
+                  'turn_detection': null, 'input_audio_transcription': {'language': 'de'}}}""");
+
+        JsonNode session = until("session.updated").get("session");
+
+        assertThat(session.get("output_modalities").toString()).isEqualTo("[\"text\"]");
+        assertThat(session.at("/audio/output/voice").asString()).isEqualTo("ash");
+        assertThat(session.at("/audio/input/turn_detection").isNull()).isTrue();
+        assertThat(session.at("/audio/input/transcription/language").asString()).isEqualTo("de");
     }
 
     @Test

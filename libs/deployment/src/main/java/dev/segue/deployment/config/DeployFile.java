@@ -112,7 +112,8 @@ public record DeployFile(
                         .map(tokens -> OptionalInt.of((int) tokens.number(1, 1 << 24)))
                         .orElse(defaults.historyTokens()),
                 section.number("max_sessions", 1, 1 << 20, defaults.maxSessions()),
-                section.bytes("max_embedding_bytes", 1, defaults.maxEmbeddingBytes()));
+                section.bytes("max_embedding_bytes", 1, defaults.maxEmbeddingBytes()),
+                section.bytes("max_reply_bytes", 1, defaults.maxReplyBytes()));
     }
 
     private static Duration liveness(Value value) {

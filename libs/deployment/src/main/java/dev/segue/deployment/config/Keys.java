@@ -20,7 +20,7 @@ final class Keys {
     static final List<String> TOP =
             words("pipeline async_chunk stages gateway stage_init_timeout init_timeout request_timeout_s");
     static final List<String> GATEWAY = words("liveness_timeout stalled_client_timeout drain_timeout max_request_bytes"
-            + " image_url_hosts allowed_origins peers history_tokens max_sessions max_embedding_bytes");
+            + " image_url_hosts allowed_origins peers history_tokens max_sessions max_embedding_bytes max_reply_bytes");
     static final List<String> STAGE = words("stage_id backend replicas endpoint resource_budget");
     static final List<String> BUDGET = words("capacities demands");
 

@@ -8,24 +8,28 @@ import dev.segue.deployment.GatewaySettings;
 public final class GatewaySizing {
     private static final long BASE_HEAP_BYTES = 128 * MIB;
 
-    /** How many requests of the largest size the HTTP edge holds at once. It refuses bytes beyond that. */
-    private static final int LARGEST_BODIES = 2;
+    /** How many requests of the largest size are held at once. Live sessions may hold as much again. */
+    private static final int LARGEST_REQUESTS = 2;
 
-    /**
-     * A body is parsed as it arrives, so it exists once, as decoded media. As much again is for gRPC requests and live
-     * sessions, and once more for whole replies and the collector's room to work.
-     */
-    private static final int HEAP_PER_BODY_BYTE = 3;
+    /** Two of the largest images, and some text. */
+    public static final long MAX_HISTORY_BYTES = 72 * MIB;
 
     private GatewaySizing() {}
 
     public static long heapBytes(GatewaySettings settings) {
-        return BASE_HEAP_BYTES + HEAP_PER_BODY_BYTE * bodyBudgetBytes(settings) + settings.maxEmbeddingBytes();
+        return BASE_HEAP_BYTES
+                + requestBytes(settings)
+                + sessionBytes(settings)
+                + settings.maxEmbeddingBytes()
+                + settings.maxReplyBytes();
     }
 
-    /** The bytes that the bodies of all live HTTP requests may have together. */
-    public static long bodyBudgetBytes(GatewaySettings settings) {
-        return LARGEST_BODIES * settings.maxRequestBytes();
+    public static long requestBytes(GatewaySettings settings) {
+        return LARGEST_REQUESTS * settings.maxRequestBytes();
+    }
+
+    public static long sessionBytes(GatewaySettings settings) {
+        return Math.max(MAX_HISTORY_BYTES, requestBytes(settings));
     }
 
     public static long allowanceBytes(GatewaySettings settings) {

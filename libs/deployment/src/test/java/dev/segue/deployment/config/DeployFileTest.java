@@ -209,7 +209,8 @@ class DeployFileTest {
                         List.of("dns:///gateways:9090"),
                         OptionalInt.of(500),
                         3,
-                        GatewaySettings.DEFAULTS.maxEmbeddingBytes()));
+                        GatewaySettings.DEFAULTS.maxEmbeddingBytes(),
+                        GatewaySettings.DEFAULTS.maxReplyBytes()));
     }
 
     private Backend backend(String settings) {

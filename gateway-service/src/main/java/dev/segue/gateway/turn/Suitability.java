@@ -1,0 +1,44 @@
+package dev.segue.gateway.turn;
+
+import dev.segue.deployment.StageRole;
+import dev.segue.gateway.routing.Fleet;
+import dev.segue.v1.Abilities;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Which replicas can serve a request. That is all of them, except while a change of model rolls out. */
+final class Suitability {
+    private Suitability() {}
+
+    /** {@code earlier} has the request's lanes in the stages before this one. */
+    static Predicate<Abilities> of(StageRole role, ValidRequest request, Fleet fleet, Map<StageRole, Lane> earlier) {
+        return switch (role) {
+            case TRANSCRIBER -> _ -> true;
+            case VISION -> {
+                boolean mustHear = request.encoded().stream()
+                        .anyMatch(medium -> medium.media().hasRecording());
+                var thinkers = fleet.pool(StageRole.THINKER).orElseThrow().everyAbility();
+                // With no thinker ready, the refusal is the thinker's to give.
+                yield encoder -> (encoder.getHears() || !mustHear)
+                        && (thinkers.isEmpty() || thinkers.stream().anyMatch(thinker -> feeds(encoder, thinker)));
+            }
+            case THINKER -> {
+                Lane vision = earlier.get(StageRole.VISION);
+                Abilities encoder = vision == null ? Abilities.getDefaultInstance() : vision.abilities();
+                yield thinker -> feeds(encoder, thinker);
+            }
+            case TALKER ->
+                talker -> talker.getVoicesList()
+                        .contains(request.request().getVoice().getName());
+        };
+    }
+
+    private static boolean feeds(Abilities encoder, Abilities thinker) {
+        return agree(encoder.getPairedThinker(), thinker.getPairedThinker())
+                || agree(encoder.getPairedEncoder(), thinker.getPairedEncoder());
+    }
+
+    private static boolean agree(String one, String other) {
+        return one.isEmpty() || other.isEmpty() || one.equals(other);
+    }
+}
