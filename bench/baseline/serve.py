@@ -92,8 +92,9 @@ class Cascade:
         return web.Response(body=await self.say((await call.json())["input"]))
 
     async def transcription(self, call: web.Request) -> web.Response:
-        form = await call.post()
-        return web.json_response({"text": await self.hear(form["file"].file.read())})
+        recording = (await call.post())["file"]
+        assert isinstance(recording, web.FileField)
+        return web.json_response({"text": await self.hear(recording.file.read())})
 
 
 def event(**choice: Any) -> bytes:

@@ -5,14 +5,20 @@ model does at each step, and writes words. Replies run to their token cap.
 """
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import decoders
 import encoders
+import numpy as np
 import vocabularies
+from numpy.typing import NDArray
 from weights import ModelFile
+
+Decoder = Callable[[ModelFile, decoders.Shape, NDArray[np.bool]], None]
+Encoder = Callable[[ModelFile, encoders.Tower, int], None]
 
 TINY = ["qwen3", "qwen3-vl", "qwen35", "gemma3", "qwen-omni"]
 LARGE = ["qwen3-8b", "qwen3-vl-8b"]
@@ -38,13 +44,14 @@ def write(name: str, source: Path, folder: Path) -> None:
     tiny = name in TINY
     shape, tower = (decoders.TINY, encoders.TINY) if tiny else (decoders.QWEN3_8B, encoders.QWEN3_VL_8B)
     shape = replace(shape, layers=6) if name == "gemma3" else shape
-    architecture, decoder, encoder, template = {
+    families: dict[str, tuple[str, Decoder, Encoder | None, str]] = {
         "qwen3": ("qwen3", decoders.qwen3, None, "Qwen-Qwen3-0.6B.jinja" if tiny else CHATML),
         "qwen3-vl": ("qwen3vl", partial(decoders.qwen3_vl, deepstack=len(tower.deepstack)), encoders.qwen3_vl, CHATML),
         "qwen35": ("qwen35", decoders.qwen35, encoders.qwen3_vl, "Qwen3.5-4B.jinja"),
         "gemma3": ("gemma3", decoders.gemma3, encoders.gemma3, GEMMA),
         "qwen-omni": ("qwen2vl", decoders.qwen25_omni, encoders.qwen25_omni, CHATML),
-    }[name.removesuffix("-8b")]
+    }
+    architecture, decoder, encoder, template = families[name.removesuffix("-8b")]
 
     folder.mkdir(parents=True, exist_ok=True)
     model = ModelFile(folder / f"{name}.gguf", architecture, exact=tiny)

@@ -12,6 +12,7 @@ import dev.segue.models.ModelException;
  * @param tiedBytes those that a GPU needs a copy of even so, because they also make the logits
  * @param kvBytesPerToken keys and values of every layer that attends, in float16
  * @param stateBytes one sequence's recurrent state; 0 for a plain transformer
+ * @param masks one for each kind of attention, so two if some layers see only a sliding window
  * @param inputWidth that of a picture's rows, which is greater if they feed several layers
  */
 record DecoderShape(
@@ -20,6 +21,7 @@ record DecoderShape(
         long tiedBytes,
         long kvBytesPerToken,
         long stateBytes,
+        int masks,
         long width,
         long inputWidth,
         long feedForward,
@@ -54,6 +56,7 @@ record DecoderShape(
                 tied ? embeddings : 0,
                 kvBytes,
                 0,
+                1,
                 width,
                 width,
                 feedForward,

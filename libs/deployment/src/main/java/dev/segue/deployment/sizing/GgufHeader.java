@@ -54,6 +54,7 @@ record GgufHeader(
                 tensorBytes.containsKey("output.weight") ? 0 : tensorBytes.getOrDefault("token_embd.weight", 0L),
                 attentionLayers * kvWidth * Short.BYTES,
                 recurrentLayers * stateFloats() * Float.BYTES,
+                number("attention.sliding_window", 0) > 0 ? 2 : 1,
                 width,
                 width * (1 + number("n_deepstack_layers", 0)),
                 number("feed_forward_length", 4 * width),

@@ -21,6 +21,9 @@ final class LibllamaSizing {
     /** A vocabulary's tables, for each token. */
     private static final long TOKEN_BYTES = 400;
 
+    /** What the graph holds beside a mask, for each cell. */
+    private static final long MASK_CELL_BYTES = 512;
+
     private LibllamaSizing() {}
 
     static StageEntry sizeForCpu(StageEntry stage, LibllamaBackend backend, DecoderShape model) {
@@ -52,7 +55,8 @@ final class LibllamaSizing {
         long step = Math.max(backend.largestStep(), sequences);
         long memory = cells * model.kvBytesPerToken() + sequences * model.stateBytes();
         long logits = sequences * model.vocabulary() * Float.BYTES;
-        long inputs = step * (cells * Short.BYTES + model.inputWidth() * Float.BYTES);
+        long masks = model.masks() * cells * (step * Short.BYTES + MASK_CELL_BYTES);
+        long inputs = masks + step * model.inputWidth() * Float.BYTES;
         long activations = step * (4 * model.width() + 3 * model.feedForward()) * Float.BYTES;
         // The library copies a step's rows three times on their way in.
         long rows = 3 * step * model.inputWidth() * Float.BYTES;
@@ -66,8 +70,8 @@ final class LibllamaSizing {
                     .plus("caches", backend.cacheBytes())
                     .plus("working memory", inputs + activations + rows + 2 * logits);
         }
-        // CUDA's graphs and its kernels' scratch memory grow with the layers and their width.
-        long scratch = model.weightBytes() / 32;
+        // CUDA's graphs grow with the layers and their width, and its attention's scratch memory with the masks.
+        long scratch = model.weightBytes() / 32 + masks;
         return host.plus("weights", model.lookupBytes())
                 .plus("working memory", inputs + rows + logits)
                 .plusOnGpu("weights", model.weightBytes() - model.lookupBytes() + model.tiedBytes())

@@ -4,6 +4,7 @@ import static dev.segue.deployment.ByteSizes.MIB;
 
 import dev.segue.deployment.Limits;
 import dev.segue.deployment.backend.MtmdBackend;
+import java.util.Set;
 
 /** The memory of a vision stage on libmtmd. */
 final class MtmdSizing {
@@ -14,6 +15,9 @@ final class MtmdSizing {
     private static final long AUDIO_FRAMES = 1500;
 
     private static final long AUDIO_RATE_HZ = 16_000;
+
+    /** The widths of a head for which CUDA can attend without holding every score. */
+    private static final Set<Long> FLASH_HEAD_WIDTHS = Set.of(40L, 64L, 72L, 80L, 96L, 112L, 128L, 256L);
 
     private MtmdSizing() {}
 
@@ -30,6 +34,7 @@ final class MtmdSizing {
                         activationBytes(projector, "vision", patches),
                         activationBytes(projector, "audio", AUDIO_FRAMES))
                 + 2 * viewBytes;
+        long scores = Math.max(scoreBytes(projector, "vision", patches), scoreBytes(projector, "audio", AUDIO_FRAMES));
         long pixels = (long) MtmdBackend.MAX_SIDE * MtmdBackend.MAX_SIDE;
         boolean hears = projector.number("audio.embedding_length", 0) > 0;
         // Samples are gathered and then joined; the library has a padded copy, and the spectrum.
@@ -44,13 +49,20 @@ final class MtmdSizing {
         return backend.gpu().isEmpty()
                 ? host.plus("weights", projector.bytes()).plus("working memory", working)
                 : host.plusOnGpu("weights", projector.bytes())
-                        .plusOnGpu("working memory", working)
+                        .plusOnGpu("working memory", working + scores)
                         .plusCuda();
     }
 
     /** The width of what its last layer gives, before any deepstack rows are added. */
     static long outputWidth(GgufHeader projector) {
         return projector.number("vision.projection_dim", projector.number("audio.projection_dim", 0));
+    }
+
+    private static long scoreBytes(GgufHeader projector, String encoder, long positions) {
+        long heads = projector.number(encoder + ".attention.head_count", 0);
+        boolean none =
+                heads == 0 || FLASH_HEAD_WIDTHS.contains(projector.number(encoder + ".embedding_length", 0) / heads);
+        return none ? 0 : heads * positions * positions * Float.BYTES;
     }
 
     private static long activationBytes(GgufHeader projector, String encoder, long positions) {

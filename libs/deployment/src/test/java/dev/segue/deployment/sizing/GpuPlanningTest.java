@@ -35,7 +35,22 @@ class GpuPlanningTest {
 
         assertThat(stage.limits().slots()).isEqualTo(128);
         assertThat(context(stage)).isEqualTo(128 * 2048);
-        assertThat(stage.demands().get("gpu_ram")).isBetween(10 * GIB, 12 * GIB);
+        assertThat(stage.demands().get("gpu_ram")).isBetween(11 * GIB, 13 * GIB);
+    }
+
+    /** A Gemma 3 of 384 MiB of cache, and next to no weights, held 2,620 MiB of an H200 at this context. */
+    @Test
+    void aSlidingWindowLeasesItsSecondMask() throws IOException {
+        Files.write(folder.resolve("model.gguf"), GgufHeaders.small(32));
+
+        long besideTheCache = plan(80 * GIB, "device: cuda}").demands().get("gpu_ram") - 10 * GIB;
+
+        assertThat(besideTheCache).isGreaterThan((2620 - 384) * MIB);
+    }
+
+    @Test
+    void anEncoderWithoutFlashAttentionLeasesEveryScore() throws IOException {
+        assertThat(encoderLease(8) - encoderLease(4)).isEqualTo(8L * 4096 * 4096 * Float.BYTES);
     }
 
     @Test
@@ -75,8 +90,21 @@ class GpuPlanningTest {
                 .hasMessageContainingAll("exceed reservation", "key-value cache", ByteSizes.exact(4 * GIB));
     }
 
+    private long encoderLease(int heads) throws IOException {
+        Files.write(folder.resolve("mmproj.gguf"), GgufHeaders.projector(heads));
+        String yaml = """
+                stages:
+                  - backend: {name: llamacpp.mtmd.v1, model: model.gguf, mmproj: mmproj.gguf, device: cuda}
+                  - backend: {name: llamacpp.text.v2, model: model.gguf, device: cuda}
+                """;
+        return firstStage(80 * GIB, yaml).demands().get("gpu_ram");
+    }
+
     private StagePlan plan(long freeBytes, String rest) {
-        String yaml = "stages: [{backend: {name: llamacpp.text.v2, model: model.gguf, " + rest + "}]";
+        return firstStage(freeBytes, "stages: [{backend: {name: llamacpp.text.v2, model: model.gguf, " + rest + "}]");
+    }
+
+    private StagePlan firstStage(long freeBytes, String yaml) {
         ModelStore store = ModelStore.fromEnvironment(Map.of("HOME", folder.toString()));
         Planner planner = new Planner(store, 8, _ -> new Gpus.Gpu("A card", "9.0", 80 * GIB, freeBytes));
         return planner.plan(DeployFile.parse(yaml, folder)).plan().stages().getFirst();
