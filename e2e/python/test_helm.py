@@ -201,7 +201,8 @@ def test_the_rendered_services_answer_aloud_over_tls(tmp_path):
         servers["t-segue-gateway"].terminate()
         servers["t-segue-gateway"].wait(30)
         lines = [json.loads(line) for line in servers["t-segue-gateway"].log.read_text().splitlines()]
-        assert [line["finish"] for line in lines if "request" in line] == ["stop"] * 3
+        outcomes = [line.get("finish") or line["failure"] for line in lines if "request" in line]
+        assert outcomes == ["stop", "stop", "stop", "not_found"]
         assert not any(word in log.read_text() for log in tmp_path.glob("*.log") for word in ("sesame", "dominant"))
 
 
