@@ -41,7 +41,7 @@ final class SchemaSketch {
             return Json.write(schema.path("const"));
         }
         if (schema.has("enum")) {
-            return either(schema.path("enum").valueStream().map(Json::write));
+            return choices(schema.path("enum"));
         }
         if (schema.has("$ref")) {
             return referent(schema.path("$ref").stringValue(""), depth);
@@ -62,6 +62,12 @@ final class SchemaSketch {
         }
         JsonNode type = schema.has("format") ? schema.path("format") : schema.path("type");
         return type.isArray() ? either(type.valueStream().map(each -> each.stringValue(""))) : type.stringValue("any");
+    }
+
+    /** Where a string follows its key directly, a small model copies it, whichever was asked for. */
+    private static String choices(JsonNode values) {
+        String choices = either(values.valueStream().map(Json::write));
+        return values.size() > 1 && values.get(0).isString() ? "string (" + choices + ")" : choices;
     }
 
     private String object(JsonNode schema, int depth) {

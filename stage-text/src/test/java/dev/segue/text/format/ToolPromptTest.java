@@ -69,7 +69,7 @@ class ToolPromptTest {
                   "kind": {"enum": ["a", "b"], "description": "Which one"},
                   "size": {"type": ["integer", "null"]},
                   "children": {"type": "array", "items": {"$ref": "#/$defs/Node"}}}}}}""")).isEqualTo("""
-                {"kind": "a" or "b" (Which one), "size": optional integer or null, "children": optional [Node, ...]}""");
+                {"kind": string ("a" or "b") (Which one), "size": optional integer or null, "children": optional [Node, ...]}""");
     }
 
     @Test
