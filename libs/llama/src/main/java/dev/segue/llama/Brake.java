@@ -1,7 +1,7 @@
 package dev.segue.llama;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BOOLEAN;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -23,7 +23,9 @@ public final class Brake {
 
     /** The function to give the library as {@code cb_eval}. */
     public MemorySegment callback(Arena arena) {
-        FunctionDescriptor descriptor = FunctionDescriptor.of(JAVA_BOOLEAN, ADDRESS, JAVA_BOOLEAN, ADDRESS);
+        // It is called for every node. Its pointers are taken as numbers, which spares each call an arena and two
+        // segments.
+        FunctionDescriptor descriptor = FunctionDescriptor.of(JAVA_BOOLEAN, JAVA_LONG, JAVA_BOOLEAN, JAVA_LONG);
         return CFunction.callback(MethodHandles.lookup(), this, "atNode", descriptor, arena);
     }
 
@@ -43,7 +45,7 @@ public final class Brake {
     }
 
     /** Asked before each node whether to pause after it, and in each pause whether to go on. */
-    boolean atNode(MemorySegment unusedTensor, boolean asking, MemorySegment unusedData) {
+    boolean atNode(long unusedTensor, boolean asking, long unusedData) {
         if (shouldStop == null) {
             return !asking;
         }

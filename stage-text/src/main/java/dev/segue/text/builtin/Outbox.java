@@ -31,13 +31,16 @@ final class Outbox implements Client {
     private record Failed(Throwable cause) implements Event {}
 
     /** With this many tokens unsent, the sequence sits out until its reader has caught up. */
-    private static final int MAX_UNSENT = 128;
+    private static final int MAX_UNSENT = 256;
 
     /** A reply that is this far ahead of its listener or reader gains nothing from being sent token by token... */
     private static final long UNHURRIED_NANOS = Duration.ofSeconds(1).toNanos();
 
     /** ...so it is sent on this beat. All calls keep the same one, and their messages share a write and a wake-up. */
     private static final long BEAT_NANOS = Duration.ofMillis(100).toNanos();
+
+    /** It waits a beat for each such lead, up to this many. More would show as jerks in the text. */
+    private static final int MAX_BEATS = 2;
 
     private final Call<?, ?> call;
     private final boolean prefillOnly;
@@ -63,8 +66,9 @@ final class Outbox implements Client {
         Event event;
         try {
             long nowNanos = System.nanoTime();
-            if (call.dueNanos() - nowNanos > UNHURRIED_NANOS) {
-                var _ = ended.await(BEAT_NANOS - Math.floorMod(nowNanos, BEAT_NANOS), TimeUnit.NANOSECONDS);
+            long periodNanos = BEAT_NANOS * Math.min((call.dueNanos() - nowNanos) / UNHURRIED_NANOS, MAX_BEATS);
+            if (periodNanos > 0) {
+                var _ = ended.await(periodNanos - Math.floorMod(nowNanos, periodNanos), TimeUnit.NANOSECONDS);
             }
             event = events.take();
         } catch (InterruptedException e) {
