@@ -18,8 +18,8 @@ public final class Playhead {
     /** About what it takes to write and voice one more phrase on a busy host. */
     private static final long SHORT_LEAD_NANOS = Duration.ofSeconds(1).toNanos();
 
-    /** What is not spoken is taken to be read at ten tokens a second, which is twice a quick reader's pace. */
-    private static final long NOMINAL_TOKEN_NANOS = Duration.ofMillis(100).toNanos();
+    /** What is not spoken is taken to be read at five tokens a second, which is a reader's pace. */
+    private static final long NOMINAL_TOKEN_NANOS = Duration.ofMillis(200).toNanos();
 
     /** A nominal lead is only a guess, so it is capped: such a reply is never paused for more than a second. */
     private static final long MAX_NOMINAL_LEAD_NANOS = Duration.ofSeconds(4).toNanos();
