@@ -4,9 +4,9 @@
 # Any Debian or Ubuntu image with Java 25 will do; the first needs the JDK and Maven.
 ARG BUILD_IMAGE=docker.io/library/maven:3-eclipse-temurin-25
 ARG BASE_IMAGE=docker.io/library/eclipse-temurin:25-jre
-# The first has nvcc; the second has CUDA's libraries and cuDNN.
-ARG CUDA_BUILD_IMAGE=docker.io/nvidia/cuda:13.0.1-devel-ubuntu24.04
-ARG CUDA_BASE_IMAGE=docker.io/nvidia/cuda:13.0.1-cudnn-runtime-ubuntu24.04
+# The first has nvcc; the second has CUDA's libraries and cuDNN. ONNX Runtime's GPU build links CUDA 12.
+ARG CUDA_BUILD_IMAGE=docker.io/nvidia/cuda:12.9.1-devel-ubuntu24.04
+ARG CUDA_BASE_IMAGE=docker.io/nvidia/cuda:12.9.1-cudnn-runtime-ubuntu24.04
 
 FROM ${BUILD_IMAGE} AS build
 WORKDIR /src

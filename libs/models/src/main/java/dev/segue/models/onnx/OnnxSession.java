@@ -141,7 +141,7 @@ public final class OnnxSession implements AutoCloseable {
     private static ModelException noCuda(String why, @Nullable Throwable cause) {
         return new ModelException(
                 Reason.DEVICE_UNAVAILABLE,
-                "device: cuda is not available (%s), and Segue does not fall back to the CPU. Install CUDA and cuDNN and start the stage with `segue`, which gets ONNX Runtime's GPU build; or set device: cpu."
+                "device: cuda is not available (%s), and Segue does not fall back to the CPU. Install CUDA 12 and cuDNN 9 and start the stage with `segue`, which gets ONNX Runtime's GPU build; or set device: cpu."
                         .formatted(why),
                 cause);
     }
