@@ -2,6 +2,7 @@ package dev.segue.text.format;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -15,6 +16,8 @@ final class SchemaSketch {
     private static final int MAX_EXPANSIONS = 64;
 
     private static final int MAX_DEPTH = 32;
+
+    private static final Pattern PLAIN = Pattern.compile("[\\p{L}\\p{N}_. -]+");
 
     private final JsonNode root;
     private final List<String> open = new ArrayList<>(List.of("#"));
@@ -64,10 +67,13 @@ final class SchemaSketch {
         return type.isArray() ? either(type.valueStream().map(each -> each.stringValue(""))) : type.stringValue("any");
     }
 
-    /** Where a string follows its key directly, a small model copies it, whichever was asked for. */
+    /** A small model copies the first quoted string, whichever was asked for. So plain words are listed bare. */
     private static String choices(JsonNode values) {
-        String choices = either(values.valueStream().map(Json::write));
-        return values.size() > 1 && values.get(0).isString() ? "string (" + choices + ")" : choices;
+        List<String> words =
+                values.valueStream().map(each -> each.stringValue("")).toList();
+        return words.size() > 1 && words.stream().allMatch(PLAIN.asMatchPredicate())
+                ? "string (one of " + String.join(", ", words) + ")"
+                : either(values.valueStream().map(Json::write));
     }
 
     private String object(JsonNode schema, int depth) {

@@ -63,13 +63,19 @@ class ToolPromptTest {
     }
 
     @Test
+    void choicesThatAreNotPlainWordsKeepTheirJson() {
+        assertThat(SchemaSketch.of("{\"enum\": [\"a, b\", \"c\"]}")).isEqualTo("\"a, b\" or \"c\"");
+        assertThat(SchemaSketch.of("{\"enum\": [\"a\", 1, null]}")).isEqualTo("\"a\" or 1 or null");
+    }
+
+    @Test
     void aSchemaIsShownAsAnOutline() {
         assertThat(SchemaSketch.of("""
                 {"$ref": "#/$defs/Node", "$defs": {"Node": {"required": ["kind"], "properties": {
                   "kind": {"enum": ["a", "b"], "description": "Which one"},
                   "size": {"type": ["integer", "null"]},
                   "children": {"type": "array", "items": {"$ref": "#/$defs/Node"}}}}}}""")).isEqualTo("""
-                {"kind": string ("a" or "b") (Which one), "size": optional integer or null, "children": optional [Node, ...]}""");
+                {"kind": string (one of a, b) (Which one), "size": optional integer or null, "children": optional [Node, ...]}""");
     }
 
     @Test
