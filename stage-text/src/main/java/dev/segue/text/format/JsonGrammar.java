@@ -29,6 +29,7 @@ final class JsonGrammar {
     private final Map<Place, Rule> known = new HashMap<>();
     private final Map<Numbers, Rule> numbers = new HashMap<>();
     private final List<Constraints> open = new ArrayList<>();
+    private final Schema anyString = Schema.parse("{\"type\": \"string\"}");
     private boolean recursive;
 
     JsonGrammar(Grammar grammar, Effort effort) {
@@ -58,7 +59,7 @@ final class JsonGrammar {
     /** The property names that match all the schemas, other than those that are taken. */
     Rule name(List<Schema> schemas, List<String> taken) {
         List<Rule> rules = new ArrayList<>();
-        for (Constraints constraints : alternatives.of(schemas)) {
+        for (Constraints constraints : namesOf(schemas)) {
             Optional<List<JsonNode>> listed = values.listedBy(constraints);
             if (listed.isPresent()) {
                 rules.add(grammar.literals(listed.get().stream()
@@ -74,7 +75,13 @@ final class JsonGrammar {
 
     boolean admitsName(List<Schema> schemas, String name) {
         JsonNode value = Json.MAPPER.getNodeFactory().stringNode(name);
-        return alternatives.of(schemas).stream().anyMatch(constraints -> values.mayMatch(value, constraints));
+        return namesOf(schemas).stream().anyMatch(constraints -> values.mayMatch(value, constraints));
+    }
+
+    /** A name is a string even where its schema reads like an object's, so properties cannot tell its branches apart. */
+    private List<Constraints> namesOf(List<Schema> schemas) {
+        return alternatives.of(
+                Stream.concat(schemas.stream(), Stream.of(anyString)).toList());
     }
 
     /** The spellings of the distinct scalars that match all the schemas, if they list every value. */
