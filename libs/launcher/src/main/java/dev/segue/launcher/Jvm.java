@@ -127,6 +127,10 @@ public record Jvm(List<String> command, Map<String, String> environment) {
             // glibc otherwise keeps up to eight heaps a core, and each holds on to what was freed in it.
             environment.put("MALLOC_ARENA_MAX", "2");
         }
+        if (service == Service.LIBLLAMA && install.variable("GLIBC_TUNABLES").isEmpty()) {
+            // Each token reads all the weights, which takes a tenth longer from small pages in fragmented memory.
+            environment.put("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+        }
         // ONNX Runtime otherwise reports its use to its makers.
         environment.put("ORT_DISABLE_TELEMETRY", "1");
         // OpenMP's spinning is worth a quarter of a thinker's speed, and in any other stage only takes its cores.
