@@ -71,7 +71,7 @@ class ArchitectureTest {
                         "..gateway.session..",
                         "..text.batch..")
                 .or()
-                .haveNameMatching(".*\\.routing\\.(StagePool|Member|Wish|Discovery)")
+                .haveNameMatching(".*\\.routing\\.(StagePool|Member|ReplicaWish|Discovery)")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.springframework..", "io.grpc..", "reactor..")

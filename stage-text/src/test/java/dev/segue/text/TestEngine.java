@@ -4,7 +4,7 @@ import dev.segue.deployment.backend.LlamaLibrary;
 import dev.segue.llama.Model;
 import dev.segue.llama.current.CurrentLibrary;
 import dev.segue.llama.current.Device;
-import dev.segue.text.batch.Context;
+import dev.segue.text.batch.EngineContext;
 import dev.segue.text.engine.bundled.BundledContext;
 import dev.segue.text.engine.bundled.BundledLibrary;
 import dev.segue.text.engine.current.CurrentContext;
@@ -30,7 +30,7 @@ public enum TestEngine {
                 List.of(this, file), _ -> this == BUNDLED ? BundledLibrary.load(file) : cpu().load(List.of(file)));
     }
 
-    public Context context(Path file, int cells, int maxStep, int sequences) {
+    public EngineContext context(Path file, int cells, int maxStep, int sequences) {
         return this == BUNDLED
                 ? new BundledContext(model(file), cells, maxStep, sequences)
                 : new CurrentContext(cpu(), model(file), cells, maxStep, sequences);

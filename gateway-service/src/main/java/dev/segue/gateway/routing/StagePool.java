@@ -44,7 +44,7 @@ public final class StagePool {
     }
 
     /** Takes a place on the best replica, or refuses at once as full or unavailable. */
-    public synchronized Place take(Wish wish) {
+    public synchronized Place take(ReplicaWish wish) {
         return tryTake(wish).orElseThrow(() -> refusal(wish.suits()));
     }
 
@@ -52,7 +52,7 @@ public final class StagePool {
      * Takes a place on the replica that last served the wish's affinity, if it has a free slot; else on the least
      * loaded one.
      */
-    public synchronized Optional<Place> tryTake(Wish wish) {
+    public synchronized Optional<Place> tryTake(ReplicaWish wish) {
         String warm = wish.affinity().isPresent()
                 ? lastAddressByAffinity.get(wish.affinity().getAsInt())
                 : null;
@@ -77,7 +77,7 @@ public final class StagePool {
      * Waits for a place until {@code stopped} holds, which {@link #wake} makes it look at. Refuses as unavailable once
      * there are ready replicas and none suits, since a model that has been replaced does not come back.
      */
-    public synchronized Place await(Wish wish, BooleanSupplier stopped) {
+    public synchronized Place await(ReplicaWish wish, BooleanSupplier stopped) {
         while (!stopped.getAsBoolean()) {
             Optional<Place> place = tryTake(wish);
             if (place.isPresent()) {

@@ -112,7 +112,7 @@ final class Answer {
 
     private Entry message() {
         if (message == null) {
-            Item.Builder item = Item.newBuilder().setMessage(Prompt.text(Role.ROLE_ASSISTANT, ""));
+            Item.Builder item = Item.newBuilder().setMessage(HistoryWriter.text(Role.ROLE_ASSISTANT, ""));
             message = begin(spoken ? item.addSpokenParts(0) : item);
             if (spoken) {
                 message.voice(voiced);

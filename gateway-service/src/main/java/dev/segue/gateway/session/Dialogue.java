@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 final class Dialogue implements Microphone.Listener {
     private static final int MAX_METADATA_BYTES = 16 << 10;
 
-    private final Requests requests;
+    private final SessionRequests requests;
     private final Events events;
     private final Allotment.Lease memory;
     private final NanoClock clock;
@@ -42,7 +42,7 @@ final class Dialogue implements Microphone.Listener {
     private final History history;
     private final Pictures pictures;
     private final Budget budget;
-    private final Context context;
+    private final SessionContext context;
     private final WarmUps warmUps;
     private final Replies replies;
     private final Items items;
@@ -51,7 +51,7 @@ final class Dialogue implements Microphone.Listener {
     private Settings settings;
     private @Nullable SegueException ending;
 
-    Dialogue(Requests requests, Events events, SessionLimits limits, Allotment.Lease memory, NanoClock clock) {
+    Dialogue(SessionRequests requests, Events events, SessionLimits limits, Allotment.Lease memory, NanoClock clock) {
         this.requests = requests;
         this.events = events;
         this.memory = memory;
@@ -62,7 +62,7 @@ final class Dialogue implements Microphone.Listener {
         history = new History(events);
         pictures = new Pictures(history, clock);
         budget = new Budget(history, limits);
-        context = new Context(history, pictures, budget, events);
+        context = new SessionContext(history, pictures, budget, events);
         warmUps = new WarmUps(requests, context, clock);
         replies = new Replies(requests, context, warmUps, history, events, clock);
         items = new Items(history, replies, requests, events);

@@ -18,10 +18,10 @@ final class Items {
 
     private final History history;
     private final Replies replies;
-    private final Requests requests;
+    private final SessionRequests requests;
     private final Events events;
 
-    Items(History history, Replies replies, Requests requests, Events events) {
+    Items(History history, Replies replies, SessionRequests requests, Events events) {
         this.history = history;
         this.replies = replies;
         this.requests = requests;

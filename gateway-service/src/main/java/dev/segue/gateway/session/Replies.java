@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  * It is taken up if the turn then asks for exactly the same, and otherwise nobody ever learns of it.
  */
 final class Replies {
-    private record Attempt(String id, Context.Question question, Run run, boolean ahead) {}
+    private record Attempt(String id, SessionContext.Question question, Run run, boolean ahead) {}
 
     private record Running(Attempt attempt, Answer answer) {}
 
-    private final Requests requests;
-    private final Context context;
+    private final SessionRequests requests;
+    private final SessionContext context;
     private final WarmUps warmUps;
     private final History history;
     private final Events events;
@@ -31,7 +31,13 @@ final class Replies {
     private @Nullable Attempt ahead;
     private @Nullable Running running;
 
-    Replies(Requests requests, Context context, WarmUps warmUps, History history, Events events, NanoClock clock) {
+    Replies(
+            SessionRequests requests,
+            SessionContext context,
+            WarmUps warmUps,
+            History history,
+            Events events,
+            NanoClock clock) {
         this.requests = requests;
         this.context = context;
         this.warmUps = warmUps;
@@ -157,7 +163,7 @@ final class Replies {
     }
 
     /** Has the reply to {@code question} made ahead; with none, drops what was. */
-    void workAhead(Context.@Nullable Question question) {
+    void workAhead(SessionContext.@Nullable Question question) {
         if (ahead != null && (question == null || !ahead.question().request().equals(question.request()))) {
             ahead.run().abandon();
             ahead = null;
@@ -175,7 +181,7 @@ final class Replies {
     }
 
     private void start(Wish wanted) {
-        Context.Question question = context.reply(wanted.settings(), "");
+        SessionContext.Question question = context.reply(wanted.settings(), "");
         Attempt attempt = ahead;
         if (attempt != null && attempt.question().request().equals(question.request()) && !hasFailed(attempt)) {
             attempt.run().adopt();
@@ -189,7 +195,7 @@ final class Replies {
         running = new Running(attempt, new Answer(attempt.id(), wanted, context.lastItemId(), history, events));
     }
 
-    private Attempt attempt(String id, Context.Question question, boolean isAhead) {
+    private Attempt attempt(String id, SessionContext.Question question, boolean isAhead) {
         warmUps.yieldTo(question);
         GenerateRequest request =
                 question.request().toBuilder().setRequestId(id).build();

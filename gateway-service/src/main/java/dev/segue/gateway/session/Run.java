@@ -1,6 +1,6 @@
 package dev.segue.gateway.session;
 
-import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.End;
 import dev.segue.v1.Failure;
@@ -23,7 +23,7 @@ final class Run {
     /** Built-in stages let go well within this. An external engine may take many seconds, and is not waited for. */
     private static final Duration LET_GO_WAIT = Duration.ofMillis(250);
 
-    private final @Nullable Reply reply;
+    private final @Nullable ReplyStream reply;
     private final CompletableFuture<Boolean> used;
     private final long startedNanos;
     private final Semaphore taken = new Semaphore(0);
@@ -33,14 +33,14 @@ final class Run {
     private @Nullable End end;
     private boolean refused;
 
-    private Run(@Nullable Reply reply, CompletableFuture<Boolean> used, long startedNanos) {
+    private Run(@Nullable ReplyStream reply, CompletableFuture<Boolean> used, long startedNanos) {
         this.used = used;
         this.reply = reply;
         this.startedNanos = startedNanos;
     }
 
     static Run reading(
-            Reply reply,
+            ReplyStream reply,
             CompletableFuture<Boolean> used,
             boolean everyEvent,
             Executor sessionThread,
@@ -104,7 +104,7 @@ final class Run {
                 .join();
     }
 
-    private void read(Reply from, boolean everyEvent, Executor sessionThread) {
+    private void read(ReplyStream from, boolean everyEvent, Executor sessionThread) {
         try (from) {
             GenerateResponse next = from.next();
             for (; !next.hasEnd(); next = from.next()) {

@@ -43,7 +43,7 @@ public final class Session implements AutoCloseable {
     private final CompletableFuture<SegueException> dropped = new CompletableFuture<>();
     private final String id = Ids.session();
     private final Journal journal;
-    private final Requests requests;
+    private final SessionRequests requests;
     private final SessionLimits limits;
     private final NanoClock clock;
     private final long openedNanos;
@@ -64,7 +64,7 @@ public final class Session implements AutoCloseable {
         activeNanos = openedNanos;
         journal.opened(id);
         events = new Events(clock, () -> post(() -> {}), why -> journal.refused(id, why));
-        requests = new Requests(pipeline, id, traceparent, this::post, clock);
+        requests = new SessionRequests(pipeline, id, traceparent, this::post, clock);
         dialogue = new Dialogue(
                 requests, events, limits, pipeline.memory().sessions().open(), clock);
         Thread.ofVirtual().name("session").start(this::run);

@@ -53,7 +53,7 @@ record Settings(SessionSettings all) {
     }
 
     /** These settings with the fields that {@code update} sets. Refuses any that no request could be run with. */
-    Settings with(SessionSettings update, Requests requests) {
+    Settings with(SessionSettings update, SessionRequests requests) {
         if (update.getMode() == SessionMode.UNRECOGNIZED) {
             throw SegueException.invalid("mode", "The mode " + update.getModeValue() + " is unknown.");
         }
@@ -66,7 +66,7 @@ record Settings(SessionSettings all) {
         var _ = changed.detector();
         requests.check(
                 changed.replies()
-                        ? changed.reply(Prompt.of(changed.all.getInstructions(), List.of(), null))
+                        ? changed.reply(HistoryWriter.of(changed.all.getInstructions(), List.of(), null))
                         : changed.transcription(Microphone.recording(ByteString.copyFrom(new byte[2]))));
         return changed;
     }

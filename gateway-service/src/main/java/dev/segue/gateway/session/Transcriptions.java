@@ -25,14 +25,14 @@ final class Transcriptions {
     /** Beyond this many recordings the session takes no commands, which slows a client that sends a file at full speed. */
     private static final int MAX_BACKLOG = 4;
 
-    private final Requests requests;
+    private final SessionRequests requests;
     private final Queue<Job> jobs = new ArrayDeque<>();
     private @Nullable Run running;
     private boolean runningWasGuess;
     private @Nullable GenerateRequest paused;
     private @Nullable Run guess;
 
-    Transcriptions(Requests requests) {
+    Transcriptions(SessionRequests requests) {
         this.requests = requests;
     }
 

@@ -12,19 +12,19 @@ import org.jspecify.annotations.Nullable;
  * comes meanwhile waits for the next, so a camera that is quicker than the vision stage skips frames.
  */
 final class WarmUps {
-    private record Running(Context.Question question, Run run) {}
+    private record Running(SessionContext.Question question, Run run) {}
 
     /** How long to leave a stage alone that was full or unready. */
     private static final long RETRY_NANOS = Duration.ofSeconds(1).toNanos();
 
-    private final Requests requests;
-    private final Context context;
+    private final SessionRequests requests;
+    private final SessionContext context;
     private final NanoClock clock;
     private @Nullable Running running;
     private @Nullable GenerateRequest done;
     private long notBeforeNanos;
 
-    WarmUps(Requests requests, Context context, NanoClock clock) {
+    WarmUps(SessionRequests requests, SessionContext context, NanoClock clock) {
         this.requests = requests;
         this.context = context;
         this.clock = clock;
@@ -47,14 +47,14 @@ final class WarmUps {
     }
 
     /** Stops for a turn that is ending, if it is encoding an image that the reply will not use. */
-    void yieldFrameTo(Context.Question reply) {
+    void yieldFrameTo(SessionContext.Question reply) {
         if (running != null && !newImages(reply).containsAll(newImages(running.question()))) {
             close();
         }
     }
 
     /** Stops for a reply, which takes the prefill over, unless that would throw away work on the reply's own images. */
-    void yieldTo(Context.Question reply) {
+    void yieldTo(SessionContext.Question reply) {
         yieldFrameTo(reply);
         if (running != null && newImages(running.question()).isEmpty()) {
             close();
@@ -68,7 +68,7 @@ final class WarmUps {
         }
     }
 
-    private void ended(Context.Question question, End end) {
+    private void ended(SessionContext.Question question, End end) {
         running = null;
         context.warmUpEnded(question, end);
         switch (end.getFailure().getCode()) {
@@ -77,7 +77,7 @@ final class WarmUps {
         }
     }
 
-    private static Set<Entry> newImages(Context.Question question) {
+    private static Set<Entry> newImages(SessionContext.Question question) {
         return question.unseen().arrivedNanos().keySet();
     }
 }

@@ -4,10 +4,10 @@ import dev.segue.deployment.StagePlan;
 import dev.segue.gateway.routing.Place;
 import dev.segue.gateway.routing.Place.Outcome;
 import dev.segue.gateway.routing.ReplicaLost;
+import dev.segue.gateway.routing.ReplicaWish;
 import dev.segue.gateway.routing.StageCall;
 import dev.segue.gateway.routing.StagePool;
 import dev.segue.gateway.routing.Stopped;
-import dev.segue.gateway.routing.Wish;
 import dev.segue.proto.Durations;
 import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
@@ -34,13 +34,13 @@ final class Lane implements AutoCloseable {
     private final Scope scope;
     private final Pace pace;
     private final StageTime.Builder time = StageTime.newBuilder();
-    private Wish wish;
+    private ReplicaWish wish;
     private Place place;
     private boolean keepsModel;
     private boolean called;
 
     /** Takes a place, or refuses at once. */
-    Lane(StagePool pool, Wish wish, Scope scope, Pace pace) {
+    Lane(StagePool pool, ReplicaWish wish, Scope scope, Pace pace) {
         this.pool = pool;
         this.wish = wish;
         this.scope = scope;
@@ -146,7 +146,7 @@ final class Lane implements AutoCloseable {
     }
 
     /** A new request that finds every replica full is refused. One that was under way waits for room. */
-    private void stepAside(SegueException full, Wish elsewhere, Movable movable) {
+    private void stepAside(SegueException full, ReplicaWish elsewhere, Movable movable) {
         place.release(Outcome.NEUTRAL);
         if (!movable.test(place.abilities())) {
             throw full;

@@ -43,7 +43,7 @@ public final class Pipeline {
     private final RequestRules rules;
     private final Map<String, Turn> live = new HashMap<>();
     private final SequencedSet<String> endedIds = new LinkedHashSet<>();
-    private final Set<Reply> beingRead = ConcurrentHashMap.newKeySet();
+    private final Set<ReplyStream> beingRead = ConcurrentHashMap.newKeySet();
     private volatile boolean draining;
 
     public Pipeline(
@@ -79,7 +79,7 @@ public final class Pipeline {
      *
      * @throws SegueException if it is invalid, its id is live, or a stage that it needs is full or unready
      */
-    public Reply start(GenerateRequest request, TurnOptions options) {
+    public ReplyStream start(GenerateRequest request, TurnOptions options) {
         ValidRequest valid = rules.check(request);
         Turn turn;
         synchronized (this) {
@@ -96,7 +96,7 @@ public final class Pipeline {
             turn = new Turn(valid, options, plan, fleet, pacer, memory, clock);
             live.put(valid.id(), turn);
         }
-        Reply reply = turn.start(this::retire);
+        ReplyStream reply = turn.start(this::retire);
         beingRead.add(reply);
         return reply;
     }
@@ -176,7 +176,7 @@ public final class Pipeline {
         liveTurns().forEach(Turn::checkDeadline);
         Duration patience = plan.gateway().stalledClientTimeout();
         beingRead.removeIf(reply -> !reply.isWatched());
-        for (Reply reply : beingRead) {
+        for (ReplyStream reply : beingRead) {
             if (reply.readerAwayNanos() >= patience.toNanos()) {
                 reply.drop(new SegueException(
                         FailureCode.FAILURE_CODE_TIMEOUT,

@@ -134,7 +134,8 @@ final class RequestRules {
     private Voice completeVoice(Voice asked, boolean namesBelongToEngine) {
         float speed = asked.hasSpeed() ? asked.getSpeed() : 1;
         SamplingRules.within("speed", speed, 0.25f, 4);
-        String name = namesBelongToEngine ? asked.getName() : Voices.resolve(asked.getName(), installedVoices.get());
+        String name =
+                namesBelongToEngine ? asked.getName() : VoiceNames.resolve(asked.getName(), installedVoices.get());
         return Voice.newBuilder().setName(name).setSpeed(speed).build();
     }
 

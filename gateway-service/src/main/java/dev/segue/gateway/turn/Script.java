@@ -32,7 +32,7 @@ final class Script {
     private int countedCodePoints;
 
     Script(Voice voice, Playhead playhead) {
-        this.phraser = new Phraser(Voices.localeOf(voice.getName()));
+        this.phraser = new Phraser(VoiceNames.localeOf(voice.getName()));
         this.speed = voice.getSpeed();
         this.playhead = playhead;
     }

@@ -7,7 +7,7 @@ import dev.segue.gateway.memory.Allotments;
 import dev.segue.gateway.pacing.Pacer;
 import dev.segue.gateway.pacing.Playhead;
 import dev.segue.gateway.routing.Fleet;
-import dev.segue.gateway.routing.Wish;
+import dev.segue.gateway.routing.ReplicaWish;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.End;
@@ -65,7 +65,7 @@ final class Turn {
         output = new Output(plan, request, outbox, playhead);
         try {
             for (StageRole role : request.roles()) {
-                Wish wish = new Wish(
+                ReplicaWish wish = new ReplicaWish(
                         Affinity.of(role, request),
                         options.mayQueue(),
                         Set.of(),
@@ -87,9 +87,9 @@ final class Turn {
     }
 
     /** Runs the request on threads of its own. {@code onEnd} is told once it holds nothing, before its reader is. */
-    Reply start(Consumer<TurnReport> onEnd) {
+    ReplyStream start(Consumer<TurnReport> onEnd) {
         Thread.ofVirtual().name("turn").start(() -> run(onEnd));
-        return new Reply(this, outbox, request.request().hasVoice(), replies.open());
+        return new ReplyStream(this, outbox, request.request().hasVoice(), replies.open());
     }
 
     /** Returns false if the request was over or stopping already. */

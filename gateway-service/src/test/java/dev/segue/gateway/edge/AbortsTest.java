@@ -9,7 +9,7 @@ import dev.segue.gateway.testing.Gate;
 import dev.segue.gateway.testing.Http;
 import dev.segue.gateway.testing.Pipelines;
 import dev.segue.gateway.testing.Requests;
-import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.v1.FinishReason;
 import java.util.Map;
@@ -28,7 +28,7 @@ class AbortsTest {
         try (FakeMesh asked = peerOfHolder(KEY)) {
             Http http = new Http(asked.httpPort());
             Gate gate = holder.stages.thinker.holdAfter(1);
-            Reply reply = holder.pipeline()
+            ReplyStream reply = holder.pipeline()
                     .start(Requests.everything().setRequestId("far").build(), TurnOptions.STREAMED);
             gate.awaitReached();
 

@@ -13,7 +13,7 @@ import dev.segue.gateway.testing.FakeMesh;
 import dev.segue.gateway.testing.FakeStages;
 import dev.segue.gateway.testing.FakeTalker;
 import dev.segue.gateway.testing.Http;
-import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
@@ -56,7 +56,7 @@ class LeasesTest {
     @Test
     void aWholeReplyIsLeasedUntilItIsDelivered() {
         String chat = "{'modalities': ['audio'], 'messages': [{'role': 'user', 'content': '" + SPEECH + "'}]}";
-        try (Reply undelivered = mesh.pipeline()
+        try (ReplyStream undelivered = mesh.pipeline()
                 .start(GenerateRequest.newBuilder().setSay(SPEECH).build(), TurnOptions.WHOLE)) {
             undelivered.whole();
 
@@ -83,7 +83,7 @@ class LeasesTest {
 
     @Test
     void embeddingsAreLeased() {
-        try (Reply reply = mesh.pipeline()
+        try (ReplyStream reply = mesh.pipeline()
                 .start(ask(image(("y".repeat(40) + "\n").repeat(3))).build(), TurnOptions.WHOLE)) {
             assertRefused(reply::whole, FailureCode.FAILURE_CODE_INVALID_REQUEST, "max_embedding_bytes");
         }

@@ -24,8 +24,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class RoutingTest {
-    private static final Wish ANY = new Wish(OptionalInt.empty(), true, Set.of(), _ -> true);
-    private static final Wish WARM = new Wish(OptionalInt.of(7), true, Set.of(), _ -> true);
+    private static final ReplicaWish ANY = new ReplicaWish(OptionalInt.empty(), true, Set.of(), _ -> true);
+    private static final ReplicaWish WARM = new ReplicaWish(OptionalInt.of(7), true, Set.of(), _ -> true);
 
     @AutoClose
     private final ClockedPipeline mesh = new ClockedPipeline(
@@ -67,7 +67,7 @@ class RoutingTest {
     @Test
     void onlyFailuresOpenAReplicasBreaker() {
         Place first = pool.take(ANY);
-        Wish notTheOther = ANY.avoiding(Set.of(pool.take(ANY).address()));
+        ReplicaWish notTheOther = ANY.avoiding(Set.of(pool.take(ANY).address()));
         first.release(Place.Outcome.NEUTRAL);
         for (int i = 0; i < 20; i++) {
             pool.take(notTheOther).release(Place.Outcome.NEUTRAL);

@@ -10,7 +10,7 @@ import dev.segue.gateway.testing.Gate;
 import dev.segue.gateway.testing.Http;
 import dev.segue.gateway.testing.Logged;
 import dev.segue.gateway.testing.Requests;
-import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.proto.SegueException;
 import io.opentelemetry.proto.collector.trace.v1.ExportTraceServiceRequest;
@@ -93,7 +93,7 @@ class TelemetryTest {
         try (FakeMesh mesh = new FakeMesh();
                 Logged log = new Logged()) {
             Gate gate = mesh.stages.thinker.holdAfter(2);
-            try (Reply reply =
+            try (ReplyStream reply =
                     mesh.pipeline().start(Requests.ask(Requests.text("one two")).build(), TurnOptions.STREAMED)) {
                 reply.next();
                 gate.awaitReached();

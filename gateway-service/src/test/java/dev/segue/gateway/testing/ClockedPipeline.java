@@ -6,7 +6,7 @@ import dev.segue.gateway.routing.Fleet;
 import dev.segue.gateway.routing.StageChannels;
 import dev.segue.gateway.telemetry.RequestLog;
 import dev.segue.gateway.turn.Pipeline;
-import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.LedgerStatus;
@@ -33,7 +33,7 @@ public final class ClockedPipeline implements AutoCloseable {
         Pipelines.awaitStatus(pipeline, Pipelines::allReady);
     }
 
-    public Reply start(GenerateRequest.Builder request) {
+    public ReplyStream start(GenerateRequest.Builder request) {
         return pipeline.start(request.build(), TurnOptions.STREAMED);
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.segue.gateway.turn.Pipeline;
-import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.GenerateResponse;
@@ -21,7 +21,7 @@ public final class Pipelines {
     private Pipelines() {}
 
     /** Reads to the terminal event, and closes the reply. */
-    public static List<GenerateResponse> rest(Reply reply) {
+    public static List<GenerateResponse> rest(ReplyStream reply) {
         try (reply) {
             List<GenerateResponse> events = new ArrayList<>();
             do {

@@ -47,7 +47,7 @@ class AbortTest {
     })
     void anAbortInAnyPhaseReturnsOnceAllHaveLetGoAndLeavesOneEvent(StageRole role, int outputs) {
         Gate gate = mesh.stages.stage(role).holdAfter(outputs);
-        Reply reply = mesh.start(everything().setRequestId("a"));
+        ReplyStream reply = mesh.start(everything().setRequestId("a"));
         gate.awaitReached();
 
         assertThat(mesh.pipeline.abort("a")).isTrue();
@@ -63,7 +63,7 @@ class AbortTest {
     @Test
     void theTerminalEventOfAnAbortHoldsJustWhatWasRead() {
         Gate gate = mesh.stages.thinker.holdAfter(4);
-        Reply reply = mesh.start(ask(text("one two three four five")));
+        ReplyStream reply = mesh.start(ask(text("one two three four five")));
         reply.next();
         gate.awaitReached();
 
@@ -75,9 +75,9 @@ class AbortTest {
     @Test
     void abortingAQueuedRequestLeavesTheRunningOneAlone() {
         Gate gate = mesh.stages.thinker.holdAfter(2);
-        Reply running = mesh.start(ask(text("one two three")));
+        ReplyStream running = mesh.start(ask(text("one two three")));
         gate.awaitReached();
-        Reply queued = mesh.start(ask(text("four")));
+        ReplyStream queued = mesh.start(ask(text("four")));
         awaitStatus(mesh.pipeline, status -> status.getStages(2).getQueued() == 1);
 
         mesh.pipeline.abort(queued.id());
@@ -91,14 +91,14 @@ class AbortTest {
     @Test
     void anIdIsRefusedWhileLiveAndFreeAtOnceAfterAnAbort() {
         Gate gate = mesh.stages.thinker.holdAfter(1);
-        Reply first = mesh.start(ask(text("one")).setRequestId("same"));
+        ReplyStream first = mesh.start(ask(text("one")).setRequestId("same"));
         gate.awaitReached();
         assertRefused(
                 () -> mesh.start(ask(text("two")).setRequestId("same")), FailureCode.FAILURE_CODE_DUPLICATE_ID, "same");
 
         assertThat(mesh.pipeline.abort("same")).isTrue();
         assertThat(mesh.pipeline.abort("same")).isFalse();
-        Reply second = mesh.start(ask(text("three")).setRequestId("same"));
+        ReplyStream second = mesh.start(ask(text("three")).setRequestId("same"));
         first.close();
 
         assertThat(second.whole().getEnd().getText()).isEqualTo("three");
@@ -108,7 +108,7 @@ class AbortTest {
     @Test
     void aTimeoutAfterAcceptanceIsTheTerminalEventAndNamesTheLimit() {
         Gate gate = mesh.stages.thinker.holdAfter(2);
-        Reply reply = mesh.start(ask(text("one two")));
+        ReplyStream reply = mesh.start(ask(text("one two")));
         reply.next();
         mesh.pass(Duration.ofSeconds(29));
         gate.awaitReached();
@@ -129,7 +129,7 @@ class AbortTest {
         mesh.stages.talker.onWithheld(() -> withheld.complete(null));
         // The fake makes sound in no time, so it is held until the news of its full outbox can have reached it.
         Gate full = mesh.stages.talker.holdAfter(100);
-        Reply stalled = mesh.start(GenerateRequest.newBuilder().setSay("Here are five more words. ".repeat(400)));
+        ReplyStream stalled = mesh.start(GenerateRequest.newBuilder().setSay("Here are five more words. ".repeat(400)));
         stalled.onDropped(dropped::complete);
         full.awaitReached();
         assertThat(mesh.start(ask(text("bystander"))).whole().getEnd().getText())

@@ -41,7 +41,7 @@ class FailoverTest {
         try (var mesh = new ClockedPipeline(FakeStages.YAML, 2)) {
             End undisturbed = mesh.start(everything()).whole().getEnd();
             Gate gate = mesh.stages.stage(role).holdAfter(outputs);
-            Reply reply = mesh.start(everything());
+            ReplyStream reply = mesh.start(everything());
             gate.awaitReached();
 
             mesh.stages.killBusy(role);
@@ -60,7 +60,7 @@ class FailoverTest {
     @Test
     void withNoSpareTheReplyWaitsForTheRestartWhileNewRequestsAreRefused() {
         try (var mesh = new ClockedPipeline()) {
-            Reply reply = killThinkerAfterOneWord(mesh);
+            ReplyStream reply = killThinkerAfterOneWord(mesh);
             assertRefused(
                     () -> mesh.start(ask(text("new"))),
                     FailureCode.FAILURE_CODE_UNAVAILABLE,
@@ -76,7 +76,7 @@ class FailoverTest {
     @Test
     void aReplyThatWaitsForARestartCanBeAborted() {
         try (var mesh = new ClockedPipeline()) {
-            Reply reply = killThinkerAfterOneWord(mesh);
+            ReplyStream reply = killThinkerAfterOneWord(mesh);
 
             assertThat(mesh.pipeline.abort(reply.id())).isTrue();
             assertHoldsNothing(mesh.pipeline);
@@ -86,7 +86,7 @@ class FailoverTest {
     @Test
     void aReplyDoesNotGoOnWithAnotherModel() {
         try (var mesh = new ClockedPipeline()) {
-            Reply reply = killThinkerAfterOneWord(mesh);
+            ReplyStream reply = killThinkerAfterOneWord(mesh);
             mesh.stages.thinker.changeAbilities(
                     Abilities.newBuilder().setModelFingerprint("new").build());
 
@@ -100,7 +100,7 @@ class FailoverTest {
     void aRequestMovesAtMostTwice() {
         try (var mesh = new ClockedPipeline(FakeStages.YAML, 4)) {
             Gate gate = mesh.stages.thinker.holdAfter(1);
-            Reply reply = mesh.start(ask(text("one two three")));
+            ReplyStream reply = mesh.start(ask(text("one two three")));
             reply.awaitAccepted();
             for (int death = 0; death < 3; death++) {
                 gate.awaitReached();
@@ -131,9 +131,9 @@ class FailoverTest {
         }
     }
 
-    private static Reply killThinkerAfterOneWord(ClockedPipeline mesh) {
+    private static ReplyStream killThinkerAfterOneWord(ClockedPipeline mesh) {
         Gate gate = mesh.stages.thinker.holdAfter(2);
-        Reply reply = mesh.start(ask(text("one two three")));
+        ReplyStream reply = mesh.start(ask(text("one two three")));
         reply.next();
         gate.awaitReached();
         mesh.stages.killBusy(StageRole.THINKER);

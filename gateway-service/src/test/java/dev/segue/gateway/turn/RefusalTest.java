@@ -76,7 +76,7 @@ class RefusalTest {
     @Test
     void aFullStageRefusesAtOnceAndThePlacesTakenElsewhereAreGivenBack() {
         Gate gate = mesh.stages.thinker.holdAfter(1);
-        Reply running = mesh.start(ask(text("one")));
+        ReplyStream running = mesh.start(ask(text("one")));
         gate.awaitReached();
 
         for (int i = 0; i < 40; i++) {

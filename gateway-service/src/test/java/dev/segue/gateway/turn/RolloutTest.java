@@ -54,7 +54,7 @@ class RolloutTest {
     @Test
     void aReplyMovesOnlyToItsOwnModel() {
         Gate gate = mesh.stages.thinker.holdAfter(2);
-        Reply reply = mesh.start(ask(text("one two three")));
+        ReplyStream reply = mesh.start(ask(text("one two three")));
         assertThat(reply.next().getText()).isEqualTo("one");
         gate.awaitReached();
         join(next, StageRole.THINKER, 1, ModelPair.NONE);
@@ -69,7 +69,7 @@ class RolloutTest {
     @Test
     void aReplyWhoseModelIsGoneFailsAtOnce() {
         Gate gate = mesh.stages.thinker.holdAfter(2);
-        Reply reply = mesh.start(ask(text("one two three")));
+        ReplyStream reply = mesh.start(ask(text("one two three")));
         reply.next();
         gate.awaitReached();
         join(next, StageRole.THINKER, 1, ModelPair.NONE);
@@ -82,7 +82,7 @@ class RolloutTest {
     @Test
     void aRequestThatHasHadNothingYetMayTakeTheNewModel() {
         Gate gate = mesh.stages.thinker.holdAfter(0);
-        Reply reply = mesh.start(ask(text("one")));
+        ReplyStream reply = mesh.start(ask(text("one")));
         gate.awaitReached();
         join(next, StageRole.THINKER, 1, ModelPair.NONE);
 

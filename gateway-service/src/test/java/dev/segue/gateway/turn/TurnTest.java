@@ -63,7 +63,7 @@ class TurnTest {
     @Test
     void speechStartsWhileTheThinkerIsStillWriting() {
         Gate thinker = mesh.stages.thinker.holdAfter(10);
-        try (Reply reply =
+        try (ReplyStream reply =
                 mesh.start(askAloud(text("One two three four. Five six seven eight nine ten eleven twelve.")))) {
             while (!reply.next().hasAudio()) {
                 // Text comes first.
@@ -78,7 +78,7 @@ class TurnTest {
     void withoutOverlapEachStageFinishesBeforeTheNextStarts() {
         try (var serial = new ClockedPipeline(FakeStages.YAML.replace("async_chunk: true", "async_chunk: false"), 1)) {
             Gate thinker = serial.stages.thinker.holdAfter(15);
-            Reply reply = serial.start(everything());
+            ReplyStream reply = serial.start(everything());
             thinker.awaitReached();
 
             assertThat(serial.stages.talker.starts()).isEmpty();

@@ -47,20 +47,20 @@ public final class LocalStages implements AutoCloseable {
     /** How long closing waits, beyond the drain, before it leaves a process that will not die in quarantine. */
     private static final Duration CLOSE_TIME = Duration.ofSeconds(20);
 
-    private final Replica.Context context;
-    private final List<Replica> replicas = new ArrayList<>();
+    private final ReplicaKeeper.Context context;
+    private final List<ReplicaKeeper> replicas = new ArrayList<>();
     private final List<CompletableFuture<Void>> runs = new ArrayList<>();
     private final CompletableFuture<Void> started = new CompletableFuture<>();
     private final long startedAt;
     private final IdleFiller filler;
 
-    private LocalStages(Replica.Context context) {
+    private LocalStages(ReplicaKeeper.Context context) {
         this.context = context;
         this.startedAt = context.clock().now();
         this.filler = new IdleFiller(context.install(), this::cpuNanos);
         for (StagePlan stage : context.plan().stages()) {
             for (int index = 0; index < stage.replicas(); index++) {
-                replicas.add(new Replica(context, stage, index));
+                replicas.add(new ReplicaKeeper(context, stage, index));
             }
         }
     }
@@ -80,14 +80,14 @@ public final class LocalStages implements AutoCloseable {
         Ledger ledger = new Ledger(plan.capacities());
         List<Ledger.Lease> leases = ledger.reserve(Reservations.claims(plan.stages()));
         LocalStages stages =
-                new LocalStages(new Replica.Context(plan, install, ledger, new InitClock(nanoTime), listener));
+                new LocalStages(new ReplicaKeeper.Context(plan, install, ledger, new InitClock(nanoTime), listener));
         stages.launch(leases);
         return stages;
     }
 
     private void launch(List<Ledger.Lease> leases) {
         for (int i = 0; i < replicas.size(); i++) {
-            Replica replica = replicas.get(i);
+            ReplicaKeeper replica = replicas.get(i);
             Ledger.Lease lease = leases.get(i);
             var _ = replica.firstReady().whenComplete((_, failure) -> {
                 if (failure != null) {
@@ -99,7 +99,7 @@ public final class LocalStages implements AutoCloseable {
                     task -> Thread.ofPlatform().daemon().name(replica.name()).start(task)));
         }
         var _ = CompletableFuture.allOf(
-                        replicas.stream().map(Replica::firstReady).toArray(CompletableFuture<?>[]::new))
+                        replicas.stream().map(ReplicaKeeper::firstReady).toArray(CompletableFuture<?>[]::new))
                 .thenRun(() -> {
                     // Only a service that the launcher started looks after caches; a program that embeds this does not.
                     if (started.complete(null) && StartupCache.isManaged()) {
@@ -150,7 +150,7 @@ public final class LocalStages implements AutoCloseable {
     @Override
     public void close() {
         started.completeExceptionally(new DeploymentException("The mesh was stopped before it was ready."));
-        replicas.forEach(Replica::beginClosing);
+        replicas.forEach(ReplicaKeeper::beginClosing);
         filler.close();
         Duration limit = context.plan().gateway().drainTimeout().plus(CLOSE_TIME);
         CompletableFuture.allOf(runs.toArray(CompletableFuture<?>[]::new))
@@ -160,7 +160,7 @@ public final class LocalStages implements AutoCloseable {
 
     private long cpuNanos() {
         return ProcessTree.cpuNanos(ProcessHandle.current())
-                + replicas.stream().mapToLong(Replica::cpuNanos).sum();
+                + replicas.stream().mapToLong(ReplicaKeeper::cpuNanos).sum();
     }
 
     private String stillStarting() {
@@ -168,7 +168,7 @@ public final class LocalStages implements AutoCloseable {
                 ", ",
                 replicas.stream()
                         .filter(replica -> !replica.firstReady().isDone())
-                        .map(Replica::name)
+                        .map(ReplicaKeeper::name)
                         .toList());
     }
 }

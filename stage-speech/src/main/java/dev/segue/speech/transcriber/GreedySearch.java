@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Writes the likeliest token at each step, for one encoded window. */
-record GreedySearch(WhisperConfig config, Vocabulary vocabulary) {
+record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
     /**
      * Brisk English takes 5 tokens a second, and scripts that are spelled byte by byte take up to 20. Only a loop
      * reaches this.
@@ -27,7 +27,7 @@ record GreedySearch(WhisperConfig config, Vocabulary vocabulary) {
     Hypothesis run(Decoder decoder, Hints hints, int audioPositions, boolean stopAtRepeat) {
         // The step after the start token tells both the language and whether there is speech, unswayed by any prompt.
         float[] logits = decoder.feed(vocabulary.startOfTranscript);
-        double noSpeechProb = Math.exp(Logits.logProbability(logits, vocabulary.noSpeech));
+        double noSpeechProb = Math.exp(LogitMath.logProbability(logits, vocabulary.noSpeech));
         String language = hints.language().isPresent()
                 ? hints.language().get()
                 : new Languages(vocabulary).detect(logits, hints.soFar());
@@ -41,8 +41,8 @@ record GreedySearch(WhisperConfig config, Vocabulary vocabulary) {
         double sumLogprob = 0;
         for (int steps = 1; ; steps++) {
             rules.apply(logits, written);
-            int token = Logits.best(logits, 0, logits.length);
-            sumLogprob += Logits.logProbability(logits, token);
+            int token = LogitMath.best(logits, 0, logits.length);
+            sumLogprob += LogitMath.logProbability(logits, token);
             boolean complete = token == vocabulary.endOfText;
             if (!complete) {
                 written.add(token);

@@ -28,7 +28,7 @@ record Hints(Optional<String> language, Optional<String> soFar, List<Integer> pr
         this(language, Optional.empty(), prompt, timestamps);
     }
 
-    static Hints of(TranscribeStart start, WhisperConfig config, Vocabulary vocabulary) {
+    static Hints of(TranscribeStart start, WhisperConfig config, WhisperVocabulary vocabulary) {
         String language = start.getRecording().getLanguage().strip();
         return new Hints(
                 language.isEmpty() && config.multilingual()
@@ -48,7 +48,7 @@ record Hints(Optional<String> language, Optional<String> soFar, List<Integer> pr
     }
 
     /** Takes a locale such as {@code en-US} too, since clients pass on what they have. */
-    private static String language(String given, WhisperConfig config, Vocabulary vocabulary) {
+    private static String language(String given, WhisperConfig config, WhisperVocabulary vocabulary) {
         String primary = given.split("[-_]", 2)[0].toLowerCase(Locale.ROOT);
         String code = given.isEmpty() ? ENGLISH : WHISPER_CODES.getOrDefault(primary, primary);
         if (!vocabulary.languages().contains(code)) {
@@ -65,7 +65,7 @@ record Hints(Optional<String> language, Optional<String> soFar, List<Integer> pr
     }
 
     /** As in OpenAI's API, only the end of a long prompt counts: Whisper leaves it half of its context. */
-    private static List<Integer> prompt(String text, WhisperConfig config, Vocabulary vocabulary) {
+    private static List<Integer> prompt(String text, WhisperConfig config, WhisperVocabulary vocabulary) {
         if (text.isEmpty()) {
             return List.of();
         }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 
 /** Tells what is being spoken from the logits that follow the start token. */
-record Languages(Vocabulary vocabulary) {
+record Languages(WhisperVocabulary vocabulary) {
     /** An accent or a short phrase often makes another language the likeliest, but seldom this likely. */
     private static final double SURE = 0.8;
 
@@ -24,8 +24,8 @@ record Languages(Vocabulary vocabulary) {
     private String detect(float[] logits, Optional<String> soFar, double threshold) {
         int first = vocabulary.startOfTranscript + 1;
         int end = first + vocabulary.languages().size();
-        int best = Logits.best(logits, first, end);
-        boolean sure = Math.exp(logits[best] - Logits.logSumExp(logits, first, end)) >= threshold;
+        int best = LogitMath.best(logits, first, end);
+        boolean sure = Math.exp(logits[best] - LogitMath.logSumExp(logits, first, end)) >= threshold;
         return soFar.filter(_ -> !sure).orElse(vocabulary.languages().get(best - first));
     }
 

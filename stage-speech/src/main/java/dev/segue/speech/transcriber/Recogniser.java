@@ -30,7 +30,7 @@ final class Recogniser {
     private final AtomicLong windows = new AtomicLong();
     private final AtomicLong fallbacks = new AtomicLong();
 
-    Recogniser(Acoustics acoustics, WhisperConfig config, Vocabulary vocabulary) {
+    Recogniser(Acoustics acoustics, WhisperConfig config, WhisperVocabulary vocabulary) {
         this.acoustics = acoustics;
         this.config = config;
         this.search = new GreedySearch(config, vocabulary);

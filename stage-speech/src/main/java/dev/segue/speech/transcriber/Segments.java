@@ -12,7 +12,7 @@ final class Segments {
     private Segments() {}
 
     /** Text with no time before or after it runs from the excerpt's start or to its end. Mere punctuation is dropped. */
-    static List<TranscriptSegment> of(Hypothesis hypothesis, Excerpt excerpt, Vocabulary vocabulary) {
+    static List<TranscriptSegment> of(Hypothesis hypothesis, Excerpt excerpt, WhisperVocabulary vocabulary) {
         TranscriptSegment common = TranscriptSegment.newBuilder()
                 .setAvgLogprob((float) hypothesis.avgLogprob())
                 .setNoSpeechProb((float) hypothesis.noSpeechProb())
@@ -37,13 +37,13 @@ final class Segments {
     }
 
     /** The sample of the recording that a time token names. */
-    static long position(int timestamp, Excerpt excerpt, Vocabulary vocabulary) {
+    static long position(int timestamp, Excerpt excerpt, WhisperVocabulary vocabulary) {
         long offset = (long) (timestamp - vocabulary.firstTimestamp) * WhisperModel.SAMPLES_PER_POSITION;
         return Math.clamp(excerpt.start() + offset, 0, excerpt.end());
     }
 
     private static TranscriptSegment segment(
-            TranscriptSegment common, long start, long end, List<Integer> text, Vocabulary vocabulary) {
+            TranscriptSegment common, long start, long end, List<Integer> text, WhisperVocabulary vocabulary) {
         return common.toBuilder()
                 .setStartS((double) start / LogMel.SAMPLE_RATE_HZ)
                 .setEndS((double) end / LogMel.SAMPLE_RATE_HZ)

@@ -1,6 +1,6 @@
 package dev.segue.speech.transcriber;
 
-import static dev.segue.speech.transcriber.Logits.forbid;
+import static dev.segue.speech.transcriber.LogitMath.forbid;
 
 import java.util.List;
 
@@ -10,7 +10,7 @@ import java.util.List;
  *
  * @param audioPositions the length of the audio without its padding, which no time may pass
  */
-record TokenRules(Vocabulary vocabulary, boolean timestamps, int audioPositions) {
+record TokenRules(WhisperVocabulary vocabulary, boolean timestamps, int audioPositions) {
     /** Speech starts within a second of an excerpt's start. Left free, Whisper is apt to skip its first sentence. */
     private static final int LATEST_FIRST_START = 50;
 
@@ -56,7 +56,7 @@ record TokenRules(Vocabulary vocabulary, boolean timestamps, int audioPositions)
             forbid(logits, zero, start + 1);
         }
         // Neighbouring times share their probability, so together they are weighed against the best other token.
-        if (Logits.logSumExp(logits, zero, logits.length) > logits[Logits.best(logits, 0, zero)]) {
+        if (LogitMath.logSumExp(logits, zero, logits.length) > logits[LogitMath.best(logits, 0, zero)]) {
             forbid(logits, 0, zero);
         }
     }

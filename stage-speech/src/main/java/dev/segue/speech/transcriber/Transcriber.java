@@ -28,7 +28,7 @@ public final class Transcriber implements StageFactory {
     public Stage<TranscribeRequest, TranscribeResponse> load(StageContext context) {
         WhisperBackend backend = backend(context);
         OnnxSession.requireDevice(backend.device());
-        WarmUp.decoding();
+        TranscriberWarmUp.decoding();
         return new TranscriberStage(context, backend, prepared(context));
     }
 

@@ -28,7 +28,7 @@ import java.util.function.Supplier;
  */
 final class TranscriberStage implements Stage<TranscribeRequest, TranscribeResponse> {
     private final WhisperConfig config;
-    private final Vocabulary vocabulary;
+    private final WhisperVocabulary vocabulary;
     private final WhisperModel model;
     private final Recogniser recogniser;
     private final Recordings recordings;
@@ -53,7 +53,7 @@ final class TranscriberStage implements Stage<TranscribeRequest, TranscribeRespo
                         .build(),
                 Abilities.newBuilder().setModelFingerprint(files.fingerprint()).build(),
                 0);
-        WarmUp.recognition(model, config, vocabulary);
+        TranscriberWarmUp.recognition(model, config, vocabulary);
     }
 
     @Override

@@ -32,7 +32,7 @@ final class Transcription {
     private static final int TIME_ERROR = SAMPLE_RATE_HZ;
 
     private final Tape tape;
-    private final Vocabulary vocabulary;
+    private final WhisperVocabulary vocabulary;
     private final BiFunction<Excerpt, Hints, Heard> recogniser;
     private final Consumer<SegmentFound> output;
     private Hints hints;
@@ -41,7 +41,7 @@ final class Transcription {
     Transcription(
             Tape tape,
             Hints hints,
-            Vocabulary vocabulary,
+            WhisperVocabulary vocabulary,
             BiFunction<Excerpt, Hints, Heard> recogniser,
             Consumer<SegmentFound> output) {
         this.tape = tape;

@@ -30,7 +30,7 @@ final class VocabularyFile {
     static void write(Checkpoint checkpoint, WhisperConfig config, Path file) throws IOException {
         String[] pieces = pieces(checkpoint, config.vocabularySize());
         BitSet suppressed = suppressed(checkpoint, pieces.length);
-        new Vocabulary(List.of(pieces), suppressed); // Refuses a tokenizer that is not Whisper's.
+        new WhisperVocabulary(List.of(pieces), suppressed); // Refuses a tokenizer that is not Whisper's.
         try (var out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
             for (int id = 0; id < pieces.length; id++) {
                 out.writeUTF(pieces[id]);
@@ -39,7 +39,7 @@ final class VocabularyFile {
         }
     }
 
-    static Vocabulary read(WhisperConfig config, Path file) {
+    static WhisperVocabulary read(WhisperConfig config, Path file) {
         String[] pieces = new String[config.vocabularySize()];
         BitSet suppressed = new BitSet();
         try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
@@ -50,7 +50,7 @@ final class VocabularyFile {
         } catch (IOException e) {
             throw ModelException.storage(file, e);
         }
-        return new Vocabulary(List.of(pieces), suppressed);
+        return new WhisperVocabulary(List.of(pieces), suppressed);
     }
 
     /** Fine-tunes are saved with either form of the tokenizer. Older ones do not name the timestamps. */

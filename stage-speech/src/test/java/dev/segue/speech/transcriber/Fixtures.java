@@ -32,7 +32,7 @@ final class Fixtures {
             .toList();
 
     /** A token for each byte, so that a letter is its own id. */
-    static final Vocabulary LETTERS = letters();
+    static final WhisperVocabulary LETTERS = letters();
 
     private Fixtures() {}
 
@@ -73,12 +73,12 @@ final class Fixtures {
         return text.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N} ]", "");
     }
 
-    private static Vocabulary letters() {
+    private static WhisperVocabulary letters() {
         List<String> pieces = new ArrayList<>();
         IntStream.range(0, 256).mapToObj(Character::toString).forEach(pieces::add);
         pieces.addAll(CONTROLS);
         BitSet suppressed = new BitSet();
         suppressed.set('[');
-        return new Vocabulary(pieces, suppressed);
+        return new WhisperVocabulary(pieces, suppressed);
     }
 }

@@ -44,7 +44,7 @@ class TokenRulesTest {
         float[] logits = new float[ZERO + 1501];
         logits[WORD] = 2;
         new TokenRules(LETTERS, true, 100).apply(logits, List.of(ZERO, WORD));
-        assertThat(Logits.best(logits, 0, logits.length)).isEqualTo(ZERO + 1);
+        assertThat(LogitMath.best(logits, 0, logits.length)).isEqualTo(ZERO + 1);
     }
 
     /** What may follow in two seconds of audio, when every time is unlikely. */

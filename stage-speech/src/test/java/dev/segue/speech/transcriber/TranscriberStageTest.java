@@ -196,7 +196,7 @@ class TranscriberStageTest {
     void promptsAreTokenisedAsTransformersDoes() {
         PreparedModel files = ModelStore.fromEnvironment()
                 .prepare(ModelSource.parse(MODEL), WhisperRecipe.forDevice("cpu"), Progress.NONE);
-        Vocabulary vocabulary = VocabularyFile.read(
+        WhisperVocabulary vocabulary = VocabularyFile.read(
                 WhisperConfig.of(files.json(WhisperConfig.FILE), MODEL), files.file(WhisperRecipe.VOCABULARY));
         assertThat(Fixtures.REFERENCE.get("prompts").properties()).isNotEmpty().allSatisfy(prompt -> {
             int[] tokens = vocabulary.encode(prompt.getKey());

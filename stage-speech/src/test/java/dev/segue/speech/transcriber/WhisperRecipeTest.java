@@ -69,7 +69,8 @@ class WhisperRecipeTest {
 
     @Test
     void theOlderFormOfTheTokenizerIsRead() {
-        Vocabulary vocabulary = VocabularyFile.read(CONFIG, prepare("cpu").file(WhisperRecipe.VOCABULARY));
+        WhisperVocabulary vocabulary =
+                VocabularyFile.read(CONFIG, prepare("cpu").file(WhisperRecipe.VOCABULARY));
         assertThat(vocabulary.languages()).containsExactly("en", "fr");
         assertThat(vocabulary.decode(Fixtures.tokens("Hi!"))).isEqualTo("Hi!");
     }

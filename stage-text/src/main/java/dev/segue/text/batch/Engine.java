@@ -67,7 +67,7 @@ public final class Engine implements AutoCloseable {
     private final Scheduler scheduler;
     private final Crew samplers;
     private final IntSupplier threads;
-    private final Context context;
+    private final EngineContext context;
     private final Pool pool;
     private final StepTimes times = new StepTimes();
     private final List<Sequence> sequences = new ArrayList<>();
@@ -79,7 +79,7 @@ public final class Engine implements AutoCloseable {
     private boolean afterLoneStep;
 
     /** Takes over the context. {@code threads} is asked before each step. */
-    public Engine(Context context, Settings settings, IntSupplier threads) {
+    public Engine(EngineContext context, Settings settings, IntSupplier threads) {
         this.context = context;
         this.threads = threads;
         scheduler = new Scheduler(settings.maxStepCells(), settings.cheapStepCells());

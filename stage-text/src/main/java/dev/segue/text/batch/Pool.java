@@ -28,8 +28,8 @@ final class Pool implements AutoCloseable {
         }
     }
 
-    private final Context context;
-    private final Context.Traits traits;
+    private final EngineContext context;
+    private final EngineContext.Traits traits;
     private final Prefixes prefixes;
     private final Parking parking;
     private final int maxIdleCells;
@@ -39,7 +39,7 @@ final class Pool implements AutoCloseable {
     /** The least recently used first. */
     private final List<Slot> idle = new ArrayList<>();
 
-    Pool(Context context, int maxIdleCells, long parkedBytes) {
+    Pool(EngineContext context, int maxIdleCells, long parkedBytes) {
         this.context = context;
         this.traits = context.traits();
         this.prefixes = new Prefixes(traits.rewinds());
@@ -47,7 +47,7 @@ final class Pool implements AutoCloseable {
         this.maxIdleCells = maxIdleCells;
     }
 
-    Context.Traits traits() {
+    EngineContext.Traits traits() {
         return traits;
     }
 

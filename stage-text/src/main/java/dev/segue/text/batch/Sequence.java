@@ -95,7 +95,7 @@ public final class Sequence implements AutoCloseable {
         return new Demand<>(this, kind, count, client.dueNanos(), waitingSinceNanos, computedCells > 0);
     }
 
-    private Kind kindAt(int index, Context.Traits traits) {
+    private Kind kindAt(int index, EngineContext.Traits traits) {
         Cell cell = cells.get(index);
         if (cell.isToken()) {
             return purpose == Purpose.REPLY && held() == cells.size() - 1 ? Kind.DECODE : Kind.PROMPT;
@@ -104,7 +104,7 @@ public final class Sequence implements AutoCloseable {
     }
 
     /** How many cells can go into steps together. A model that does not rewind stops at each fork, for a snapshot. */
-    private int runFrom(int start, Kind kind, Context.Traits traits) {
+    private int runFrom(int start, Kind kind, EngineContext.Traits traits) {
         if (kind == Kind.BLOCK) {
             return viewOf(cells.get(start)).getTokens();
         }
@@ -136,10 +136,10 @@ public final class Sequence implements AutoCloseable {
     }
 
     /** Its next {@code count} cells. */
-    Context.Span span(Pool pool, int count) {
+    EngineContext.Span span(Pool pool, int count) {
         int end = held() + count;
         boolean wantsLogits = purpose == Purpose.REPLY && end == cells.size();
-        return new Context.Span(seat(pool).id, cells.subList(held(), end), prompt.views(), wantsLogits);
+        return new EngineContext.Span(seat(pool).id, cells.subList(held(), end), prompt.views(), wantsLogits);
     }
 
     /** Records that a step computed its next {@code count} cells. */

@@ -23,8 +23,8 @@ record Step(List<Share<Sequence>> shares) {
         return cells;
     }
 
-    void run(Context context, Pool pool, int threads, StepTimes times, Crew samplers) {
-        List<Context.Span> spans = new ArrayList<>(shares.size());
+    void run(EngineContext context, Pool pool, int threads, StepTimes times, Crew samplers) {
+        List<EngineContext.Span> spans = new ArrayList<>(shares.size());
         for (Share<Sequence> share : shares) {
             spans.add(share.sequence().span(pool, share.cells()));
         }

@@ -7,8 +7,8 @@ import dev.segue.deployment.backend.LlamaBackend;
 import dev.segue.llama.Model;
 import dev.segue.llama.current.CurrentLibrary;
 import dev.segue.llama.current.Device;
-import dev.segue.text.batch.Context;
 import dev.segue.text.batch.Engine;
+import dev.segue.text.batch.EngineContext;
 import dev.segue.text.engine.bundled.BundledContext;
 import dev.segue.text.engine.bundled.BundledLibrary;
 import dev.segue.text.engine.current.CurrentContext;
@@ -26,7 +26,7 @@ import java.util.function.Supplier;
  */
 record Loaded(
         Model model,
-        Context context,
+        EngineContext context,
         Engine.Settings settings,
         int maxBidirectionalRows,
         String device,
@@ -37,7 +37,7 @@ record Loaded(
         int step = Math.min(backend.maxBatchedTokens(), cells);
         Model model = BundledLibrary.load(file.shards().getFirst());
         // An ended sequence keeps its id until the next step, while its successor has another.
-        Context context = within(
+        EngineContext context = within(
                 model,
                 () -> new BundledContext(model, cells, step, 2 * plan.limits().slots()));
         return new Loaded(
@@ -56,7 +56,7 @@ record Loaded(
         int step = Math.min(backend.maxBatchedTokens(), cells);
         int largest = Math.min(backend.largestStep(), cells);
         Model model = device.load(file.shards());
-        Context context = within(
+        EngineContext context = within(
                 model,
                 () -> new CurrentContext(
                         device,
@@ -81,7 +81,7 @@ record Loaded(
         return !device.equals(DeviceName.CPU);
     }
 
-    private static Context within(Model model, Supplier<Context> open) {
+    private static EngineContext within(Model model, Supplier<EngineContext> open) {
         try {
             return open.get();
         } catch (RuntimeException e) {

@@ -1,12 +1,12 @@
 package dev.segue.text.builtin;
 
-import dev.segue.llama.Grammar;
+import dev.segue.llama.GrammarState;
 import dev.segue.llama.Vocabulary;
 import dev.segue.proto.SegueException;
 import dev.segue.text.batch.Engine;
 import dev.segue.text.format.CallStyle;
 import dev.segue.text.format.ReplyShape;
-import dev.segue.text.reply.Reply;
+import dev.segue.text.reply.ReplyWriter;
 import dev.segue.v1.ThinkStart;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -18,7 +18,7 @@ final class Shaping implements AutoCloseable {
     private final ThinkStart start;
     private final Vocabulary vocabulary;
     private final ReplyShape shape;
-    private final @Nullable Grammar grammar;
+    private final @Nullable GrammarState grammar;
 
     Shaping(ThinkStart start, Vocabulary vocabulary, CallStyle style) {
         this.start = start;
@@ -30,17 +30,17 @@ final class Shaping implements AutoCloseable {
     }
 
     /** The reply, brought up to where a lost replica left it. */
-    Reply begin(Reply.Outset outset) {
-        Reply reply = new Reply(start, outset, vocabulary, shape.newParser(), grammar);
-        Supplier<Reply> replay = () -> {
+    ReplyWriter begin(ReplyWriter.Outset outset) {
+        ReplyWriter reply = new ReplyWriter(start, outset, vocabulary, shape.newParser(), grammar);
+        Supplier<ReplyWriter> replay = () -> {
             start.getResumeTokenIdsList().forEach(reply::replay);
             return reply;
         };
         return grammar == null || start.getResumeTokenIdsCount() == 0 ? replay.get() : onDeepStack(replay);
     }
 
-    private Grammar parse(String gbnf) {
-        return Grammar.parse(vocabulary, gbnf)
+    private GrammarState parse(String gbnf) {
+        return GrammarState.parse(vocabulary, gbnf)
                 .orElseThrow(() -> SegueException.internal("llama.cpp rejects the grammar for this format.", null));
     }
 

@@ -7,7 +7,7 @@ import dev.segue.text.batch.Sequence;
 import dev.segue.text.batch.Sequence.Purpose;
 import dev.segue.text.prompt.Draft;
 import dev.segue.text.prompt.Prompt;
-import dev.segue.text.reply.Reply;
+import dev.segue.text.reply.ReplyWriter;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.PromptLeased;
 import dev.segue.v1.ThinkFinish;
@@ -23,13 +23,13 @@ final class ThinkCall {
     private final Thinker thinker;
     private final Call<ThinkRequest, ThinkResponse> call;
     private final ThinkStart start;
-    private final Outbox outbox;
+    private final PendingTokens outbox;
 
     ThinkCall(Thinker thinker, Call<ThinkRequest, ThinkResponse> call, ThinkStart start) {
         this.thinker = thinker;
         this.call = call;
         this.start = start;
-        this.outbox = new Outbox(call, start.getPrefillOnly(), thinker.engine()::wake);
+        this.outbox = new PendingTokens(call, start.getPrefillOnly(), thinker.engine()::wake);
     }
 
     /** Sends everything but the finish, which it returns once compute has stopped and the lease is free. */
@@ -80,7 +80,8 @@ final class ThinkCall {
         }
         int cap = thinker.limits().cap(start.getSampling(), prompt.size());
         lease.growTo(prompt.size() + cap);
-        Reply reply = shaping.begin(new Reply.Outset(cap, thinker.prompter().reasoning(), prompt.opensReasoning()));
+        ReplyWriter reply =
+                shaping.begin(new ReplyWriter.Outset(cap, thinker.prompter().reasoning(), prompt.opensReasoning()));
         Prompt resumed = prompt.followedBy(start.getResumeTokenIdsList());
         if (reply.finishReason().isPresent()) {
             // The lost replica had sent every token.

@@ -6,7 +6,7 @@ import dev.segue.text.batch.Client;
 import dev.segue.text.batch.Sequence;
 import dev.segue.text.format.ReplyShape;
 import dev.segue.text.prompt.Prompt;
-import dev.segue.text.reply.Reply;
+import dev.segue.text.reply.ReplyWriter;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
 import dev.segue.v1.Sampling;
@@ -30,15 +30,16 @@ final class WarmUp implements Client {
     /** Enough steps for the loop's code to be compiled. */
     private static final int LONE_TOKENS = 200;
 
-    private final Reply reply;
+    private final ReplyWriter reply;
     private final CompletableFuture<Boolean> done = new CompletableFuture<>();
 
     private WarmUp(Thinker thinker, int tokens) {
         ThinkStart start = ThinkStart.newBuilder()
                 .setSampling(Sampling.newBuilder().setSeed(0).setIgnoreEos(true))
                 .build();
-        Reply.Outset outset = new Reply.Outset(tokens, thinker.prompter().reasoning(), false);
-        reply = new Reply(
+        ReplyWriter.Outset outset =
+                new ReplyWriter.Outset(tokens, thinker.prompter().reasoning(), false);
+        reply = new ReplyWriter(
                 start,
                 outset,
                 thinker.model().vocabulary(),

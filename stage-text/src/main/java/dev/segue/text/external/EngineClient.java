@@ -32,7 +32,7 @@ final class EngineClient implements AutoCloseable {
     private static final int MAX_ERROR_BYTES = 64 << 10;
 
     private final URI base;
-    private final ApiKey key;
+    private final EngineKey key;
     private final EngineErrors errors;
 
     /** Over HTTP/1.1, closing a stream closes its connection, which every server takes as an abort. */
@@ -41,7 +41,7 @@ final class EngineClient implements AutoCloseable {
             .connectTimeout(CONNECT_TIMEOUT)
             .build();
 
-    EngineClient(URI base, ApiKey key) {
+    EngineClient(URI base, EngineKey key) {
         this.base = base;
         this.key = key;
         this.errors = new EngineErrors(key);
@@ -81,7 +81,7 @@ final class EngineClient implements AutoCloseable {
      *
      * @param headerGrace how long a stopped call still waits for the engine to take the request, if it has not yet
      */
-    EventStream stream(String path, RequestBody body, int maxEventBytes, Call<?, ?> call, Duration headerGrace) {
+    EngineEvents stream(String path, EngineRequestBody body, int maxEventBytes, Call<?, ?> call, Duration headerGrace) {
         call.throwIfStopped();
         CompletableFuture<HttpResponse<InputStream>> pending =
                 http.sendAsync(request(path).POST(body.publisher()).build(), BodyHandlers.ofInputStream());
@@ -103,7 +103,7 @@ final class EngineClient implements AutoCloseable {
         }
         boolean streamed =
                 !response.headers().firstValue("Content-Type").orElse("").contains("application/json");
-        EventStream events = new EventStream(response.body(), streamed, maxEventBytes, errors, call);
+        EngineEvents events = new EngineEvents(response.body(), streamed, maxEventBytes, errors, call);
         if (response.statusCode() != 200) {
             try (events) {
                 throw errors.of(response.statusCode(), events.rest(MAX_ERROR_BYTES));

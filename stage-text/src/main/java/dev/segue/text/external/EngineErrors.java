@@ -12,9 +12,9 @@ final class EngineErrors {
     private static final Pattern OVERFLOW =
             Pattern.compile("(?i)context.(length|size|window)|maximum model length|max_model_len");
 
-    private final ApiKey key;
+    private final EngineKey key;
 
-    EngineErrors(ApiKey key) {
+    EngineErrors(EngineKey key) {
         this.key = key;
     }
 

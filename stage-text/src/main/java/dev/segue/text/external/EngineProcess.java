@@ -15,16 +15,16 @@ final class EngineProcess implements AutoCloseable {
 
     private final String name;
     private final ChildProcess child;
-    private final ApiKey key;
+    private final EngineKey key;
     private volatile boolean closing;
 
-    private EngineProcess(String name, ChildProcess child, ApiKey key) {
+    private EngineProcess(String name, ChildProcess child, EngineKey key) {
         this.name = name;
         this.child = child;
         this.key = key;
     }
 
-    static EngineProcess start(String name, ChildProcess.Builder builder, ApiKey key) {
+    static EngineProcess start(String name, ChildProcess.Builder builder, EngineKey key) {
         try {
             return new EngineProcess(name, builder.start(), key);
         } catch (IOException e) {

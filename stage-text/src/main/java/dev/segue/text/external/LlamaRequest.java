@@ -10,7 +10,7 @@ import dev.segue.v1.ToolChoice;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A request in llama-server's dialect, and the parser for its reply. */
-record LlamaRequest(String path, RequestBody body, ReplyParser parser) {
+record LlamaRequest(String path, EngineRequestBody body, ReplyParser parser) {
     /**
      * Tools and formats go to the server, except where it would drop them: with a templated prompt, or a template that
      * knows nothing of tools. There they are rendered and enforced as for the built-in engine.
@@ -23,7 +23,7 @@ record LlamaRequest(String path, RequestBody body, ReplyParser parser) {
         if (ours && start.hasConversation()) {
             sent.setConversation(ToolPrompt.inline(start.getConversation(), start.getFormat()));
         }
-        RequestBody body = OpenAiRequest.body(sent.build(), "segue", input.cap());
+        EngineRequestBody body = OpenAiRequest.body(sent.build(), "segue", input.cap());
         ObjectNode json = body.json();
         shape.grammar().ifPresent(grammar -> json.put("grammar", grammar));
         json.optional("repetition_penalty").ifPresent(penalty -> json.set("repeat_penalty", penalty));

@@ -36,7 +36,7 @@ record LlamaServer(
 
     static LlamaServer start(LlamaServerBackend backend, StageContext context, Runnable onLost) {
         Map<String, String> hashes = Pins.verify(files(backend), context);
-        ApiKey key = ApiKey.random();
+        EngineKey key = EngineKey.random();
         Placement placement = new Placement();
         ChildProcess.Builder child = ChildProcess.builder(command(backend, context.plan()))
                 .environment(key.asVariable("LLAMA_API_KEY"))

@@ -83,7 +83,7 @@ final class LlamaServerStage implements Stage<ThinkRequest, ThinkResponse> {
             long begunNanos = System.nanoTime();
             boolean serverDone = false;
             request.body().json().put("id_slot", lease.slotId());
-            try (EventStream events = server.client().stream(
+            try (EngineEvents events = server.client().stream(
                     request.path(), request.body(), OpenAiStage.MAX_TEXT_EVENT_BYTES, call, TAKE_GRACE)) {
                 JsonNode first = ReplyRelay.firstOf(events);
                 int promptTokens = first.at("/prompt_progress/total").asInt(prompt.length);

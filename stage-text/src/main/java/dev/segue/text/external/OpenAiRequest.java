@@ -32,8 +32,8 @@ final class OpenAiRequest {
         return start.hasPrompt() ? "/completions" : "/chat/completions";
     }
 
-    static RequestBody body(ThinkStart start, String model, int cap) {
-        RequestBody body = new RequestBody();
+    static EngineRequestBody body(ThinkStart start, String model, int cap) {
+        EngineRequestBody body = new EngineRequestBody();
         ObjectNode json = body.json().put("model", model);
         if (start.hasPrompt()) {
             json.put("prompt", start.getPrompt());
@@ -52,7 +52,7 @@ final class OpenAiRequest {
         return body;
     }
 
-    private static void message(Message message, ObjectNode json, RequestBody body) {
+    private static void message(Message message, ObjectNode json, EngineRequestBody body) {
         json.put(
                 "role",
                 switch (message.getRole()) {
@@ -108,7 +108,7 @@ final class OpenAiRequest {
         }
     }
 
-    private static void part(Part part, ObjectNode json, RequestBody body) {
+    private static void part(Part part, ObjectNode json, EngineRequestBody body) {
         if (part.hasImage()) {
             ByteString file = part.getImage().getData();
             ObjectNode image = json.put("type", "image_url").putObject("image_url");

@@ -24,7 +24,7 @@ record OpenAiServer(@Nullable EngineProcess process, EngineClient client, StageF
 
     static OpenAiServer connect(
             OpenAiBackend backend, StageContext context, Map<String, String> environment, Runnable onLost) {
-        ApiKey key = key(backend, environment);
+        EngineKey key = key(backend, environment);
         EngineClient client = new EngineClient(backend.baseUrl(), key);
         URI models = URI.create(backend.baseUrl() + "/models");
         if (backend.command().isEmpty()) {
@@ -38,7 +38,7 @@ record OpenAiServer(@Nullable EngineProcess process, EngineClient client, StageF
 
         Map<String, String> hashes = Pins.verify(backend.artifacts(), context);
         // Asked without the key, since whoever answers is not ours.
-        try (EngineClient stranger = new EngineClient(backend.baseUrl(), ApiKey.NONE)) {
+        try (EngineClient stranger = new EngineClient(backend.baseUrl(), EngineKey.NONE)) {
             if (stranger.status(models).isPresent()) {
                 throw new EngineException("A server already answers at " + backend.baseUrl()
                         + ", where the command's would. Stop it, choose another port, or drop the command to use it.");
@@ -66,20 +66,20 @@ record OpenAiServer(@Nullable EngineProcess process, EngineClient client, StageF
         return loading ? Optional.empty() : Optional.of(status.orElseThrow());
     }
 
-    private static ApiKey key(OpenAiBackend backend, Map<String, String> environment) {
+    private static EngineKey key(OpenAiBackend backend, Map<String, String> environment) {
         String variable = backend.apiKeyEnv();
         if (variable == null) {
-            return ApiKey.NONE;
+            return EngineKey.NONE;
         }
         String value = environment.getOrDefault(variable, "");
         if (!value.isBlank()) {
-            return ApiKey.of(variable, value);
+            return EngineKey.of(variable, value);
         }
         if (backend.command().isEmpty()) {
             throw new EngineException(
                     "api_key_env names " + variable + ", which is not set. Put the server's key in it.");
         }
-        return ApiKey.random();
+        return EngineKey.random();
     }
 
     /** Only a refusal of the key counts, since not every server lists its models. */

@@ -77,7 +77,7 @@ final class OpenAiStage implements Stage<ThinkRequest, ThinkResponse> {
         ReplyRelay relay = new ReplyRelay(
                 call, input, ReplyShape.of(ReplyFormat.getDefaultInstance()).newParser(), limits);
         ThinkResponse finish;
-        try (EventStream events = open(input, call)) {
+        try (EngineEvents events = open(input, call)) {
             finish = relay.run(ReplyRelay.firstOf(events), events, 0);
         } finally {
             call.addComputeNanos(System.nanoTime() - begunNanos);
@@ -94,15 +94,15 @@ final class OpenAiStage implements Stage<ThinkRequest, ThinkResponse> {
     }
 
     /** Asks again without the fields that the server refuses, and remembers them if that helped. */
-    private EventStream open(ThinkInput input, Call<?, ?> call) {
-        RequestBody body = OpenAiRequest.body(input.start(), backend.model(), input.cap());
+    private EngineEvents open(ThinkInput input, Call<?, ?> call) {
+        EngineRequestBody body = OpenAiRequest.body(input.start(), backend.model(), input.cap());
         Markers.defuse(body.json(), Markers::isSuspect);
         int maxEventBytes = backend.speaks() ? MAX_SPEECH_EVENT_BYTES : MAX_TEXT_EVENT_BYTES;
         Set<String> refused = new HashSet<>(refusedFields);
         while (true) {
             refused.forEach(field -> avoid(field, body.json()));
             try {
-                EventStream events = server.client().stream(
+                EngineEvents events = server.client().stream(
                         OpenAiRequest.path(input.start()), body, maxEventBytes, call, Duration.ZERO);
                 refusedFields.addAll(refused);
                 return events;

@@ -52,7 +52,7 @@ final class ReplyRelay {
     }
 
     /** Waits for the first event, since some engines refuse a request only there. */
-    static JsonNode firstOf(EventStream events) {
+    static JsonNode firstOf(EngineEvents events) {
         return events.next().orElseThrow(ReplyRelay::cutOff);
     }
 
@@ -63,7 +63,7 @@ final class ReplyRelay {
     }
 
     /** Sends {@code leased} and the steps. Returns the finish, to be sent once the engine has been let go. */
-    ThinkResponse run(JsonNode first, EventStream events, int promptTokens) {
+    ThinkResponse run(JsonNode first, EngineEvents events, int promptTokens) {
         call.send(leased(promptTokens));
         usage.setPromptTokens(promptTokens);
         for (Optional<JsonNode> event = Optional.of(first); event.isPresent(); event = events.next()) {

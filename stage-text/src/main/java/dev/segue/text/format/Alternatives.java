@@ -22,10 +22,10 @@ final class Alternatives {
     private record Way(List<Schema> parts, Map<Schema, Integer> choices) {}
 
     private final Effort effort;
-    private final Values values;
+    private final ListedValues values;
     private final Map<List<Schema>, List<Constraints>> known = new HashMap<>();
 
-    Alternatives(Effort effort, Values values) {
+    Alternatives(Effort effort, ListedValues values) {
         this.effort = effort;
         this.values = values;
     }

@@ -22,7 +22,7 @@ final class JsonGrammar {
 
     private final Grammar grammar;
     private final Effort effort;
-    private final Values values;
+    private final ListedValues values;
     private final Alternatives alternatives;
     private final StringGrammar strings;
     private final ContainerGrammar containers;
@@ -35,7 +35,7 @@ final class JsonGrammar {
     JsonGrammar(Grammar grammar, Effort effort) {
         this.grammar = grammar;
         this.effort = effort;
-        this.values = new Values(effort);
+        this.values = new ListedValues(effort);
         this.alternatives = new Alternatives(effort, values);
         this.strings = new StringGrammar(grammar, effort);
         this.containers = new ContainerGrammar(grammar, this);

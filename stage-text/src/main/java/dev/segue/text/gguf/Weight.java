@@ -13,7 +13,7 @@ import java.util.function.IntUnaryOperator;
  * @param rows 1 for a vector
  * @param rotaryHead the size of a head if the values feed rotary embeddings, else 0
  */
-record Weight(String name, Values values, int rows, int columns, Encoding encoding, int rotaryHead) {
+record Weight(String name, Values values, int rows, int columns, TensorType encoding, int rotaryHead) {
     /** Reads as {@link Tensor#read(long, float[], int)} does. */
     interface Values {
         void read(long firstElement, float[] into, int count);
@@ -22,16 +22,16 @@ record Weight(String name, Values values, int rows, int columns, Encoding encodi
     private static final int ROWS_PER_READ = 64;
 
     static Weight vector(String name, Tensor tensor, int size) {
-        return new Weight(name, tensor.expect(size)::read, 1, size, Encoding.F32, 0);
+        return new Weight(name, tensor.expect(size)::read, 1, size, TensorType.F32, 0);
     }
 
     static Weight vector(String name, float[] values) {
         Values source = (first, into, count) -> System.arraycopy(values, (int) first, into, 0, count);
-        return new Weight(name, source, 1, values.length, Encoding.F32, 0);
+        return new Weight(name, source, 1, values.length, TensorType.F32, 0);
     }
 
     static Weight matrix(String name, Tensor tensor, int rows, int columns) {
-        return new Weight(name, tensor.expect(rows, columns)::read, rows, columns, Encoding.forMatrix(columns), 0);
+        return new Weight(name, tensor.expect(rows, columns)::read, rows, columns, TensorType.forMatrix(columns), 0);
     }
 
     /** The checkpoint rotates each half of a head against the other; llama.cpp rotates neighbours. */

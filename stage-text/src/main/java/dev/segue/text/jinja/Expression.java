@@ -1,5 +1,5 @@
 package dev.segue.text.jinja;
 
 interface Expression {
-    Object value(Scope scope);
+    Object value(Variables scope);
 }

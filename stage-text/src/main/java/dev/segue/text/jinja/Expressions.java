@@ -123,10 +123,10 @@ final class Expressions {
     }
 
     /** One filter, and any that follow it. */
-    BiFunction<Scope, Object, Object> filters() {
+    BiFunction<Variables, Object, Object> filters() {
         String name = tokens.name();
         var arguments = arguments();
-        BiFunction<Scope, Object, Object> rest = tokens.take("|") ? filters() : (_, value) -> value;
+        BiFunction<Variables, Object, Object> rest = tokens.take("|") ? filters() : (_, value) -> value;
         return (scope, value) -> rest.apply(scope, Filters.apply(name, value, arguments.apply(scope)));
     }
 
@@ -166,7 +166,7 @@ final class Expressions {
     }
 
     /** None, unless a bracket comes next. */
-    private Function<Scope, Arguments> arguments() {
+    private Function<Variables, Arguments> arguments() {
         List<Expression> positional = new ArrayList<>();
         Map<String, Expression> named = new LinkedHashMap<>();
         if (tokens.take("(")) {
@@ -182,7 +182,8 @@ final class Expressions {
         return arguments(positional, named);
     }
 
-    private static Function<Scope, Arguments> arguments(List<Expression> positional, Map<String, Expression> named) {
+    private static Function<Variables, Arguments> arguments(
+            List<Expression> positional, Map<String, Expression> named) {
         return scope -> {
             Map<String, Object> values = new LinkedHashMap<>();
             named.forEach((name, value) -> values.put(name, value.value(scope)));
@@ -243,7 +244,7 @@ final class Expressions {
         return _ -> value;
     }
 
-    private static List<Object> values(List<Expression> items, Scope scope) {
+    private static List<Object> values(List<Expression> items, Variables scope) {
         List<Object> values = new ArrayList<>(items.size());
         items.forEach(item -> values.add(item.value(scope)));
         return values;

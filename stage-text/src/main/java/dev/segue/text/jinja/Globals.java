@@ -12,7 +12,7 @@ final class Globals {
 
     private Globals() {}
 
-    static void define(Scope scope, LocalDate today) {
+    static void define(Variables scope, LocalDate today) {
         Map.<String, Arguments.Callee>of(
                         "namespace", Globals::dictionary,
                         "dict", Globals::dictionary,

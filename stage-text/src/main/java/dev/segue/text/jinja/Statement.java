@@ -7,9 +7,9 @@ interface Statement {
         CONTINUE
     }
 
-    Flow run(Scope scope, StringBuilder out);
+    Flow run(Variables scope, StringBuilder out);
 
-    default String capture(Scope scope) {
+    default String capture(Variables scope) {
         StringBuilder out = new StringBuilder();
         run(scope, out);
         return out.toString();

@@ -104,7 +104,7 @@ final class Statements {
     }
 
     private Statement loop() {
-        BiConsumer<Scope, Object> target = target();
+        BiConsumer<Variables, Object> target = target();
         tokens.expect("in");
         Expression source = expressions.or();
         Optional<Expression> filter = tokens.take("if") ? Optional.of(expressions.conditional()) : Optional.empty();
@@ -115,7 +115,7 @@ final class Statements {
             List<Object> items = Values.items(source.value(scope));
             filter.ifPresent(test -> items.removeIf(item -> !Values.isTrue(test.value(turn(scope, target, item)))));
             for (int index = 0; index < items.size(); index++) {
-                Scope turn = turn(scope, target, items.get(index));
+                Variables turn = turn(scope, target, items.get(index));
                 turn.set("loop", position(items, index));
                 if (body.run(turn, out) == Flow.BREAK) {
                     break;
@@ -125,8 +125,8 @@ final class Statements {
         };
     }
 
-    private static Scope turn(Scope outer, BiConsumer<Scope, Object> target, Object item) {
-        Scope turn = new Scope(outer);
+    private static Variables turn(Variables outer, BiConsumer<Variables, Object> target, Object item) {
+        Variables turn = new Variables(outer);
         target.accept(turn, item);
         return turn;
     }
@@ -155,14 +155,14 @@ final class Statements {
     }
 
     private Statement assignment() {
-        BiConsumer<Scope, Object> target = target();
+        BiConsumer<Variables, Object> target = target();
         Expression value;
         if (tokens.take("=")) {
             value = expressions.tuple();
             tokens.expect("%}");
         } else {
             Statement body = block("set");
-            value = scope -> body.capture(new Scope(scope));
+            value = scope -> body.capture(new Variables(scope));
         }
         return (scope, _) -> {
             target.accept(scope, value.value(scope));
@@ -171,7 +171,7 @@ final class Statements {
     }
 
     /** A name, a namespace's attribute, or several names to unpack into. */
-    private BiConsumer<Scope, Object> target() {
+    private BiConsumer<Variables, Object> target() {
         boolean bracketed = tokens.take("(");
         List<String> names = new ArrayList<>();
         do {
@@ -203,7 +203,7 @@ final class Statements {
         Statement body = block("macro");
         return (scope, _) -> {
             scope.set(name, (Arguments.Callee) arguments -> {
-                Scope call = new Scope(scope);
+                Variables call = new Variables(scope);
                 int index = 0;
                 for (var parameter : defaults.entrySet()) {
                     call.set(

@@ -22,7 +22,7 @@ public final class Template {
      */
     public String render(Map<String, ?> variables, LocalDate today) {
         return guarded(() -> {
-            Scope scope = new Scope();
+            Variables scope = new Variables();
             Globals.define(scope, today);
             variables.forEach((name, value) -> scope.set(name, Values.of(value)));
             return body.capture(scope);

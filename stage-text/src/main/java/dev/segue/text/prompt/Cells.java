@@ -47,9 +47,9 @@ final class Cells {
         }
         begin(OptionalInt.empty());
         for (int row = 0; row < view.getTokens(); row++) {
-            add(new Cell(view.getKey(), row, position + Rows.offset(view, row)));
+            add(new Cell(view.getKey(), row, position + ViewRows.offset(view, row)));
         }
-        position += Rows.span(view);
+        position += ViewRows.span(view);
         view.getAfterIdsList().forEach(this::addToken);
         mediaEnd = cells.size();
         text.append(view.getAfter());

@@ -63,12 +63,15 @@ final class ChatTemplate {
                 spelling(vocabulary, vocabulary.bos()),
                 "eos_token",
                 spelling(vocabulary, vocabulary.eos()));
-        List<Turn> chat = List.of(Turn.of("user", "Hi"), Turn.of("assistant", "Hello"), Turn.of("user", PROBE));
+        List<TemplateMessage> chat = List.of(
+                TemplateMessage.of("user", "Hi"),
+                TemplateMessage.of("assistant", "Hello"),
+                TemplateMessage.of("user", PROBE));
         form = List.of(Form.STRINGS, Form.PARTS, Form.KNOWN).stream()
                 .filter(candidate -> shows(candidate, chat))
                 .findFirst()
                 .orElse(Form.NONE);
-        takesSystem = shows(form, List.of(Turn.of("system", PROBE), Turn.of("user", "Hi")));
+        takesSystem = shows(form, List.of(TemplateMessage.of("system", PROBE), TemplateMessage.of("user", "Hi")));
         reasoning = findReasoning().orElse(Reasoning.THINK_TAGS);
         placeholder = findPlaceholder().filter(markup::isStructure).orElse("");
         if (form == Form.KNOWN) {
@@ -93,7 +96,7 @@ final class ChatTemplate {
     }
 
     /** Each image becomes {@link Markup#MEDIA}. Its views bring their own markers. */
-    String render(List<Turn> turns, Options options) {
+    String render(List<TemplateMessage> turns, Options options) {
         if (placeholder.isEmpty()) {
             return render(
                     form, turns.stream().map(ChatTemplate::withImagesInText).toList(), options);
@@ -101,23 +104,25 @@ final class ChatTemplate {
         return Markup.markMedia(render(form, turns, options), placeholder);
     }
 
-    private static Turn withImagesInText(Turn turn) {
-        return new Turn(
+    private static TemplateMessage withImagesInText(TemplateMessage turn) {
+        return new TemplateMessage(
                 turn.role(), List.of(String.join(String.valueOf(Markup.MEDIA), turn.texts())), turn.otherFields());
     }
 
-    private boolean shows(Form candidate, List<Turn> turns) {
+    private boolean shows(Form candidate, List<TemplateMessage> turns) {
         return trial(candidate, turns, true).contains(PROBE);
     }
 
     /** A template that knows no parts prints the list itself, and what then stands between the probes is no token. */
     private Optional<String> findPlaceholder() {
-        return betweenProbes(trial(form, List.of(new Turn("user", List.of(PROBE, OTHER_PROBE), Map.of())), true));
+        return betweenProbes(
+                trial(form, List.of(new TemplateMessage("user", List.of(PROBE, OTHER_PROBE), Map.of())), true));
     }
 
     private Optional<Reasoning> findReasoning() {
-        Turn reasoned = new Turn("assistant", List.of(OTHER_PROBE), Map.of("reasoning_content", PROBE));
-        String written = trial(form, List.of(Turn.of("user", "Hi"), reasoned), false);
+        TemplateMessage reasoned =
+                new TemplateMessage("assistant", List.of(OTHER_PROBE), Map.of("reasoning_content", PROBE));
+        String written = trial(form, List.of(TemplateMessage.of("user", "Hi"), reasoned), false);
         return betweenProbes(written)
                 .flatMap(close -> LAST_TAG.matcher(
                                 written.substring(0, written.indexOf(PROBE)).strip())
@@ -136,7 +141,7 @@ final class ChatTemplate {
     }
 
     /** Empty if the template refuses. */
-    private String trial(Form candidate, List<Turn> turns, boolean promptReply) {
+    private String trial(Form candidate, List<TemplateMessage> turns, boolean promptReply) {
         try {
             return render(candidate, turns, new Options(List.of(), promptReply, !promptReply));
         } catch (SegueException e) {
@@ -144,7 +149,7 @@ final class ChatTemplate {
         }
     }
 
-    private String render(Form chosen, List<Turn> turns, Options options) {
+    private String render(Form chosen, List<TemplateMessage> turns, Options options) {
         if (chosen == Form.NONE) {
             throw noTemplate();
         }
@@ -166,7 +171,7 @@ final class ChatTemplate {
         return jinja.render(variables);
     }
 
-    private static Map<String, Object> message(Turn turn, Form chosen) {
+    private static Map<String, Object> message(TemplateMessage turn, Form chosen) {
         Map<String, Object> message = new HashMap<>(turn.otherFields());
         message.put("role", turn.role());
         List<Map<String, String>> parts = new ArrayList<>();

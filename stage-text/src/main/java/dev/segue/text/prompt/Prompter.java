@@ -70,7 +70,7 @@ public final class Prompter {
     }
 
     private String render(Conversation conversation, Places places, ChatTemplate.Options options) {
-        List<Turn> turns = Turns.of(conversation, places, markup);
+        List<TemplateMessage> turns = Turns.of(conversation, places, markup);
         return template.render(template.takesSystem() ? turns : Turns.withoutSystem(turns), options);
     }
 

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class Turns {
     private Turns() {}
 
-    static List<Turn> of(Conversation conversation, Places places, Markup markup) {
-        List<Turn> turns = new ArrayList<>();
+    static List<TemplateMessage> of(Conversation conversation, Places places, Markup markup) {
+        List<TemplateMessage> turns = new ArrayList<>();
         int place = 0;
         for (Message message : conversation.getMessagesList()) {
             List<String> texts = new ArrayList<>();
@@ -43,16 +43,16 @@ final class Turns {
             if (!message.getToolCallId().isEmpty()) {
                 toolFields.put("tool_call_id", markup.plain(message.getToolCallId()));
             }
-            turns.add(new Turn(role(message), texts, toolFields));
+            turns.add(new TemplateMessage(role(message), texts, toolFields));
         }
         return turns;
     }
 
     /** For a template that has no system role: such a message is the user's, and opens the user's next. */
-    static List<Turn> withoutSystem(List<Turn> turns) {
-        List<Turn> folded = new ArrayList<>();
+    static List<TemplateMessage> withoutSystem(List<TemplateMessage> turns) {
+        List<TemplateMessage> folded = new ArrayList<>();
         boolean afterSystem = false;
-        for (Turn turn : turns) {
+        for (TemplateMessage turn : turns) {
             boolean system = turn.role().equals("system");
             List<String> texts = new ArrayList<>(turn.texts());
             if (afterSystem && (system || turn.role().equals("user"))) {
@@ -60,7 +60,7 @@ final class Turns {
                 texts.set(0, before.getLast() + "\n\n" + texts.getFirst());
                 texts.addAll(0, before.subList(0, before.size() - 1));
             }
-            folded.add(new Turn(system ? "user" : turn.role(), texts, turn.otherFields()));
+            folded.add(new TemplateMessage(system ? "user" : turn.role(), texts, turn.otherFields()));
             afterSystem = system;
         }
         return folded;

@@ -51,14 +51,14 @@ public record ViewRules(int width, int vocabularySize, boolean multiAxis, int ma
 
     private static boolean isOrdered(ImageView view) {
         RowPositions positions = view.getPositions();
-        int count = view.getTokens() * Rows.AXES;
+        int count = view.getTokens() * ViewRows.AXES;
         if (positions.getValuesCount() != count
                 || positions.getAbsoluteCount() != count
                 || positions.getValues(0) != 0) {
             return false;
         }
         int time = 0;
-        for (int at = 0; at < count; at += Rows.AXES) {
+        for (int at = 0; at < count; at += ViewRows.AXES) {
             if (positions.getValues(at) < time || positions.getAbsolute(at)) {
                 return false;
             }

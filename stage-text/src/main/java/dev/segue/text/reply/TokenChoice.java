@@ -1,6 +1,6 @@
 package dev.segue.text.reply;
 
-import dev.segue.llama.Grammar;
+import dev.segue.llama.GrammarState;
 import dev.segue.llama.Logits;
 import dev.segue.llama.Vocabulary;
 import dev.segue.proto.SegueException;
@@ -13,11 +13,11 @@ final class TokenChoice {
     private static final float FIRST_BAND_NATS = 10;
 
     private final Sampler sampler;
-    private final @Nullable Grammar grammar;
+    private final @Nullable GrammarState grammar;
     private final int[] endings;
     private final boolean ignoreEos;
 
-    TokenChoice(Sampling sampling, Vocabulary vocabulary, @Nullable Grammar grammar) {
+    TokenChoice(Sampling sampling, Vocabulary vocabulary, @Nullable GrammarState grammar) {
         this.sampler = new Sampler(sampling);
         this.grammar = grammar;
         this.endings = vocabulary.endings();
@@ -50,7 +50,7 @@ final class TokenChoice {
         return grammar == null || grammar.accept(token);
     }
 
-    private int nextWithin(Grammar rules, Logits logits, int refused) {
+    private int nextWithin(GrammarState rules, Logits logits, int refused) {
         float checkedFrom = Float.POSITIVE_INFINITY;
         float band = FIRST_BAND_NATS;
         logits.forbid(refused);

@@ -25,7 +25,7 @@ record EngineTest(TestEngine library) {
     private static final double SAME_HISTORY = 0.99;
 
     private Engine engine(int cells, int maxStep, long cacheBytes, IntSupplier threads) {
-        Context context = library.context(TestModels.file(TestModels.TEXT), cells, maxStep, 8);
+        EngineContext context = library.context(TestModels.file(TestModels.TEXT), cells, maxStep, 8);
         return new Engine(context, Engine.Settings.forCpu(maxStep, cacheBytes), threads);
     }
 

@@ -102,7 +102,7 @@ class LlamaServerStageTest {
         Placement placement = new Placement();
         Files.readAllLines(folder.resolve("server.log")).forEach(placement::read);
         URI base = URI.create("http://127.0.0.1:" + placement.port().orElseThrow());
-        try (EngineClient keyless = new EngineClient(base, ApiKey.NONE)) {
+        try (EngineClient keyless = new EngineClient(base, EngineKey.NONE)) {
             assertThat(keyless.status(base.resolve("/props"))).hasValue(401);
         }
     }

@@ -26,7 +26,7 @@ class ConversionTest {
         values[1] = 5;
         values[2] = -5;
         ByteBuffer block = ByteBuffer.allocate(34).order(ByteOrder.LITTLE_ENDIAN);
-        Encoding.Q8_0.encode(values, 0, 32, block);
+        TensorType.Q8_0.encode(values, 0, 32, block);
 
         assertThat(Float.float16ToFloat(block.getShort(0))).isEqualTo(2);
         assertThat(new byte[] {block.get(2), block.get(3), block.get(4), block.get(5)})

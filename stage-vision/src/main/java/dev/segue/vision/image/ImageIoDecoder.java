@@ -54,7 +54,7 @@ record ImageIoDecoder(ImageFormat format, ByteString file, Size size, Orientatio
                 format,
                 file,
                 stop,
-                reader -> Resampler.resize(new RasterRows(raster(reader, target, stop)), target, stop));
+                reader -> Lanczos.resize(new RasterRows(raster(reader, target, stop)), target, stop));
     }
 
     private BufferedImage raster(ImageReader reader, Size target, Stop stop) throws IOException {

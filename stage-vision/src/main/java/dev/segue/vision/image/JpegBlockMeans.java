@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * A progressive JPEG at an eighth of its size. Its first scan gives the mean of each 8x8 block, so this needs no
  * transform, and none of the hundreds of megabytes that libjpeg holds for a very large one.
  */
-final class JpegBlockMeans implements Rows {
+final class JpegBlockMeans implements PixelRows {
     static final int BLOCK = 8;
 
     private static final int HUFFMAN_TABLES = 0xC4;

@@ -39,11 +39,11 @@ record JpegDecoder(ByteString file, JpegLayout layout, Decoder whole, long allow
                 && size().width() >= BLOCK * target.width()
                 && size().height() >= BLOCK * target.height();
         return layout.hasBlockMeans() && (enough || layout.workingBytes() > allowedBytes)
-                ? Resampler.resize(blockMeans(stop), target, stop)
+                ? Lanczos.resize(blockMeans(stop), target, stop)
                 : whole.decode(target, stop);
     }
 
-    Rows blockMeans(Stop stop) {
+    PixelRows blockMeans(Stop stop) {
         try {
             return new JpegBlockMeans(file.asReadOnlyByteBuffer().slice(), layout.frame(), layout.segments(), stop);
         } catch (IndexOutOfBoundsException e) {

@@ -3,7 +3,7 @@ package dev.segue.vision.image;
 import java.util.Arrays;
 
 /** A decoded picture: opaque, 8-bit RGB and never changed. */
-public final class Picture implements Rows {
+public final class Picture implements PixelRows {
     private final Size size;
     private final byte[] rgb;
 
@@ -29,7 +29,7 @@ public final class Picture implements Rows {
     }
 
     public Picture resized(Size target, Stop stop) {
-        return target.equals(size) ? this : Resampler.resize(this, target, stop);
+        return target.equals(size) ? this : Lanczos.resize(this, target, stop);
     }
 
     public Picture crop(int left, int top, Size part) {

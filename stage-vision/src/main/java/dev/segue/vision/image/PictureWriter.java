@@ -1,6 +1,6 @@
 package dev.segue.vision.image;
 
-import static dev.segue.vision.image.Rows.CHANNELS;
+import static dev.segue.vision.image.PixelRows.CHANNELS;
 
 import com.google.protobuf.ByteString;
 import java.awt.Transparency;

@@ -10,7 +10,7 @@ import java.awt.image.IndexColorModel;
  * Reads whatever ImageIO decoded as RGB on white. Samples are taken as stored, as the model saw them in training: Java's
  * own conversion treats grey as linear, and so brightens it.
  */
-final class RasterRows implements Rows {
+final class RasterRows implements PixelRows {
     private static final int MAX = 255;
 
     private final BufferedImage image;

@@ -91,11 +91,11 @@ record WebpDecoder(ByteString frame, Size size, Orientation orientation, long wo
             MemorySegment rgba = arena.allocate(decoded.pixels() * RGBA);
             stop.check();
             LibWebp.get().decode(input, rgba, decoded, !decoded.equals(size));
-            return Resampler.resize(new RgbaRows(decoded, rgba), target, stop);
+            return Lanczos.resize(new RgbaRows(decoded, rgba), target, stop);
         }
     }
 
-    private record RgbaRows(Size size, MemorySegment rgba) implements Rows {
+    private record RgbaRows(Size size, MemorySegment rgba) implements PixelRows {
         @Override
         public void read(int y, byte[] rgb) {
             long rowBytes = (long) size.width() * RGBA;

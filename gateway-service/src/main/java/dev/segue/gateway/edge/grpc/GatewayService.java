@@ -4,7 +4,7 @@ import dev.segue.gateway.edge.Aborts;
 import dev.segue.gateway.session.Sessions;
 import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.gateway.turn.Pipeline;
-import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.AbortRequest;
@@ -46,7 +46,7 @@ final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableS
     @Override
     public void generate(GenerateRequest request, StreamObserver<GenerateResponse> responses) {
         boolean streamed = pipeline.plan().asyncChunk();
-        Reply reply;
+        ReplyStream reply;
         try {
             reply = pipeline.start(
                     request, (streamed ? TurnOptions.STREAMED : TurnOptions.WHOLE).inTrace(CallHeaders.traceparent()));
@@ -84,7 +84,7 @@ final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableS
         answer(response, pipeline::status);
     }
 
-    private void relay(Reply reply, boolean streamed, EventWriter<GenerateResponse> writer) {
+    private void relay(ReplyStream reply, boolean streamed, EventWriter<GenerateResponse> writer) {
         try {
             GenerateResponse event;
             do {

@@ -3,7 +3,7 @@ package dev.segue.gateway.edge.http;
 import com.google.common.primitives.Bytes;
 import dev.segue.deployment.GatewaySettings;
 import dev.segue.gateway.memory.Allotment;
-import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.RequestIds;
 import dev.segue.proto.SegueException;
 import io.netty.buffer.Unpooled;
@@ -84,7 +84,7 @@ public final class HttpCall implements AutoCloseable {
     }
 
     /** Ties a reply to this call: it is closed when the call is over, and the client is hung up on if it is dropped. */
-    public Reply own(Reply reply) {
+    public ReplyStream own(ReplyStream reply) {
         whenOver(reply::close);
         reply.onDropped(_ -> {
             if (!over.isDone()) {

@@ -34,7 +34,7 @@ final class ChatMessage implements AutoCloseable {
                 Json.object().put("role", "assistant").putNull("content").putNull("refusal");
         boolean onlyCalls = end.getText().isEmpty() && end.getToolCallsCount() > 0;
         if (format != null && !(onlyCalls && end.getAudio().getPcm().isEmpty())) {
-            byte[] file = SpeechFile.of(end, format);
+            byte[] file = WholeSpeech.of(end, format);
             audioOf(message).put("data", file).put("transcript", end.getText());
             remember(end);
         } else if (!onlyCalls) {

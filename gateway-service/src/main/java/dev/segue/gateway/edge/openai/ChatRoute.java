@@ -15,21 +15,21 @@ record ChatRoute(Pipeline pipeline, SpokenReplies spoken, ImageLinks links) impl
     @Override
     public void accept(HttpCall call) {
         Field body = JsonBody.read(call, pipeline.plan());
-        Settings.refuseWhatCannotBeGiven(body);
+        SharedOptions.refuseWhatCannotBeGiven(body);
         boolean stream = body.get("stream").flag();
         boolean includeUsage = body.get("stream_options").get("include_usage").flag();
         Optional<AudioFormat> audioFormat = audioFormat(body, stream);
         GenerateRequest.Builder request = GenerateRequest.newBuilder()
-                .setSampling(Settings.sampling(body))
+                .setSampling(SharedOptions.sampling(body))
                 .setFormat(Formats.reply(body))
                 .setEnableThinking(body.get("chat_template_kwargs")
                         .get("enable_thinking")
                         .or(body.get("enable_thinking"))
                         .flag());
-        audioFormat.ifPresent(_ -> request.setVoice(Settings.voice(body.get("audio"))));
+        audioFormat.ifPresent(_ -> request.setVoice(SharedOptions.voice(body.get("audio"))));
         request.setConversation(new Messages(spoken, links.fetcherFor(call)).read(body.get("messages")));
 
-        Answer answer = Answer.accepted(pipeline, call, request, Answer.options(pipeline, stream));
+        ReplyReader answer = ReplyReader.accepted(pipeline, call, request, ReplyReader.options(pipeline, stream));
         String object = stream ? "chat.completion.chunk" : "chat.completion";
         Envelope envelope = Envelope.fresh("chatcmpl-", object, pipeline.plan().pipeline());
         try (ChatMessage message = new ChatMessage(spoken, audioFormat)) {
@@ -43,7 +43,7 @@ record ChatRoute(Pipeline pipeline, SpokenReplies spoken, ImageLinks links) impl
     }
 
     private static void stream(
-            Answer answer, ChatMessage message, Envelope envelope, EventStream events, boolean includeUsage) {
+            ReplyReader answer, ChatMessage message, Envelope envelope, EventStream events, boolean includeUsage) {
         if (answer.comesInPieces()) {
             Consumer<ObjectNode> send = delta -> events.send(envelope.unfinished(delta(delta)));
             send.accept(message.opening());

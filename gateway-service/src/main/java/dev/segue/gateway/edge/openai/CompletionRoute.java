@@ -15,16 +15,16 @@ record CompletionRoute(Pipeline pipeline) implements Consumer<HttpCall> {
     @Override
     public void accept(HttpCall call) {
         Field body = JsonBody.read(call, pipeline.plan());
-        Settings.refuseWhatCannotBeGiven(body);
-        Settings.refuseIfAsked(body.get("tools"), "Use /v1/chat/completions for tools.");
+        SharedOptions.refuseWhatCannotBeGiven(body);
+        SharedOptions.refuseIfAsked(body.get("tools"), "Use /v1/chat/completions for tools.");
         boolean stream = body.get("stream").flag();
         boolean includeUsage = body.get("stream_options").get("include_usage").flag();
         GenerateRequest.Builder request = GenerateRequest.newBuilder()
                 .setPrompt(prompt(body.get("prompt")))
-                .setSampling(Settings.sampling(body))
+                .setSampling(SharedOptions.sampling(body))
                 .setFormat(Formats.reply(body));
 
-        Answer answer = Answer.accepted(pipeline, call, request, Answer.options(pipeline, stream));
+        ReplyReader answer = ReplyReader.accepted(pipeline, call, request, ReplyReader.options(pipeline, stream));
         Envelope envelope =
                 Envelope.fresh("cmpl-", "text_completion", pipeline.plan().pipeline());
         if (stream) {
@@ -35,7 +35,7 @@ record CompletionRoute(Pipeline pipeline) implements Consumer<HttpCall> {
         }
     }
 
-    private static void stream(Answer answer, Envelope envelope, EventStream events, boolean includeUsage) {
+    private static void stream(ReplyReader answer, Envelope envelope, EventStream events, boolean includeUsage) {
         if (answer.comesInPieces()) {
             End end = answer.relay(event -> events.send(envelope.unfinished(text(event.getText()))));
             envelope.finishStream(events, text(""), end, includeUsage);

@@ -44,7 +44,7 @@ record Messages(SpokenReplies spoken, BiFunction<String, String, ByteString> fet
         if (message.getRole() == Role.ROLE_TOOL) {
             message.setToolCallId(json.get("tool_call_id").textOr(""));
         } else if (message.getRole() == Role.ROLE_ASSISTANT) {
-            Settings.refuseIfAsked(json.get("function_call"), "Use tool_calls.");
+            SharedOptions.refuseIfAsked(json.get("function_call"), "Use tool_calls.");
             json.get("tool_calls").items().forEach(call -> message.addToolCalls(toolCall(call)));
             boolean wordless = message.getPartsList().stream().allMatch(text("")::equals);
             if (wordless) {

@@ -16,7 +16,7 @@ record SpeechRoute(Pipeline pipeline) implements Consumer<HttpCall> {
     @Override
     public void accept(HttpCall call) {
         Field body = JsonBody.read(call, pipeline.plan());
-        Settings.refuseIfAsked(
+        SharedOptions.refuseIfAsked(
                 body.get("instructions"), "Its voices have one manner each; choose a voice and a speed.");
         AudioFormat format =
                 body.get("response_format").optional(Formats::audio).orElse(AudioFormat.MP3);
@@ -27,21 +27,21 @@ record SpeechRoute(Pipeline pipeline) implements Consumer<HttpCall> {
             default -> throw streamFormat.mustBe("audio or sse");
         };
         GenerateRequest.Builder request =
-                GenerateRequest.newBuilder().setSay(body.get("input").text()).setVoice(Settings.voice(body));
+                GenerateRequest.newBuilder().setSay(body.get("input").text()).setVoice(SharedOptions.voice(body));
         body.get("seed").optional(Field::wholeNumber).ifPresent(request.getSamplingBuilder()::setSeed);
 
-        Answer answer = Answer.accepted(pipeline, call, request, Answer.options(pipeline, true));
+        ReplyReader answer = ReplyReader.accepted(pipeline, call, request, ReplyReader.options(pipeline, true));
         if (inEvents) {
             EventStream.serve(call, events -> sendEvents(answer, format, events));
         } else if (answer.comesInPieces()) {
             sendBare(answer, format, call);
         } else {
-            call.send(format.mediaType(), SpeechFile.of(answer.whole(), format));
+            call.send(format.mediaType(), WholeSpeech.of(answer.whole(), format));
         }
     }
 
     /** Bare audio has no place for an error, so a failure in mid-speech breaks the connection. */
-    private static void sendBare(Answer answer, AudioFormat format, HttpCall call) {
+    private static void sendBare(ReplyReader answer, AudioFormat format, HttpCall call) {
         try (AudioEncoder encoder = format.open(Speech.RATE_HZ)) {
             call.open(format.mediaType());
             answer.relay(
@@ -50,7 +50,7 @@ record SpeechRoute(Pipeline pipeline) implements Consumer<HttpCall> {
         }
     }
 
-    private static void sendEvents(Answer answer, AudioFormat format, EventStream events) {
+    private static void sendEvents(ReplyReader answer, AudioFormat format, EventStream events) {
         Consumer<byte[]> send = piece -> {
             if (piece.length > 0) {
                 events.send(Json.object().put("type", "speech.audio.delta").put("audio", piece));
@@ -65,7 +65,7 @@ record SpeechRoute(Pipeline pipeline) implements Consumer<HttpCall> {
             }
         } else {
             end = answer.whole();
-            send.accept(SpeechFile.of(end, format));
+            send.accept(WholeSpeech.of(end, format));
         }
         ObjectNode done =
                 Json.object().put("type", "speech.audio.done").put("finish_reason", Envelope.finishReason(end));

@@ -34,8 +34,9 @@ record TranscriptionRoute(Pipeline pipeline) implements Consumer<HttpCall> {
                         .setLanguage(text(form, "language"))
                         .setPrompt(text(form, "prompt")));
 
-        TurnOptions options = Answer.options(pipeline, stream);
-        Answer answer = Answer.accepted(pipeline, call, request, format.isTimed() ? options.withTimestamps() : options);
+        TurnOptions options = ReplyReader.options(pipeline, stream);
+        ReplyReader answer =
+                ReplyReader.accepted(pipeline, call, request, format.isTimed() ? options.withTimestamps() : options);
         if (stream) {
             EventStream.serve(call, events -> sendEvents(answer, events));
         } else {
@@ -45,7 +46,7 @@ record TranscriptionRoute(Pipeline pipeline) implements Consumer<HttpCall> {
         }
     }
 
-    private static void sendEvents(Answer answer, EventStream events) {
+    private static void sendEvents(ReplyReader answer, EventStream events) {
         StringBuilder text = new StringBuilder();
         Consumer<Transcript> send = piece -> {
             text.append(piece.getText());
@@ -85,7 +86,7 @@ record TranscriptionRoute(Pipeline pipeline) implements Consumer<HttpCall> {
         }
         for (String option : List.of("include", "known_speaker_names", "known_speaker_references")) {
             if (!list(form, option).isEmpty()) {
-                throw Settings.unsupported(option, "Leave it out.");
+                throw SharedOptions.unsupported(option, "Leave it out.");
             }
         }
     }

@@ -32,9 +32,9 @@ class ChatBodyFuzzTest {
     void anyBodyIsReadOrRefused(byte[] bytes) {
         try {
             Field body = new JsonBody(1 << 10, 1 << 10, _ -> {}).parse(new ByteArrayInputStream(bytes));
-            Settings.refuseWhatCannotBeGiven(body);
-            Settings.sampling(body);
-            Settings.voice(body.get("audio"));
+            SharedOptions.refuseWhatCannotBeGiven(body);
+            SharedOptions.sampling(body);
+            SharedOptions.voice(body.get("audio"));
             Formats.reply(body);
             new Messages(new SpokenReplies(InstantSource.system()), (_, _) -> ByteString.EMPTY)
                     .read(body.get("messages"));

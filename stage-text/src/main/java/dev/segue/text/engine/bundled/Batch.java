@@ -6,9 +6,9 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.segue.llama.Model;
-import dev.segue.text.batch.Context;
+import dev.segue.text.batch.EngineContext;
 import dev.segue.text.prompt.Cell;
-import dev.segue.text.prompt.Rows;
+import dev.segue.text.prompt.ViewRows;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
@@ -55,13 +55,13 @@ final class Batch {
     }
 
     /** Returns the index of the span's last entry, under which its logits are read. */
-    int add(Context.Span span) {
+    int add(EngineContext.Span span) {
         for (Cell cell : span.cells()) {
             Objects.checkIndex(size, capacity);
             if (cell.isToken()) {
                 tokens.setAtIndex(JAVA_INT, size, Objects.checkIndex(cell.index(), vocabularySize));
             } else {
-                Rows.copy(span.viewOf(cell), cell.index(), embeddings.asSlice(size * rowBytes, rowBytes));
+                ViewRows.copy(span.viewOf(cell), cell.index(), embeddings.asSlice(size * rowBytes, rowBytes));
             }
             add(span.sequence(), cell.position(), !cell.isToken());
         }

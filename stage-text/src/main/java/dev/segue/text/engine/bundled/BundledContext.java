@@ -8,14 +8,14 @@ import dev.segue.llama.Llama;
 import dev.segue.llama.Logits;
 import dev.segue.llama.Model;
 import dev.segue.models.ModelException;
-import dev.segue.text.batch.Context;
+import dev.segue.text.batch.EngineContext;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.DoublePredicate;
 
 /** A pool in which a step needs a run of free cells, and every token attends over the holes too. So it is defragmented. */
-public final class BundledContext implements Context {
+public final class BundledContext implements EngineContext {
     /** The library raises a smaller n_batch to this, with a warning. */
     private static final int MIN_BATCH = 64;
 

@@ -10,7 +10,7 @@ import dev.segue.llama.Logits;
 import dev.segue.llama.Model;
 import dev.segue.llama.current.CurrentApi;
 import dev.segue.llama.current.Device;
-import dev.segue.text.batch.Context;
+import dev.segue.text.batch.EngineContext;
 import dev.segue.text.prompt.Cell;
 import dev.segue.v1.ImageView;
 import java.lang.foreign.Arena;
@@ -23,7 +23,7 @@ import java.util.function.DoublePredicate;
  * One unified pool. A step can be stopped only on a CPU, and only without a recurrent state: the library moves the states
  * of sequences that are not in the step, as part of its graph. Any other step is short, and is let finish.
  */
-public final class CurrentContext implements Context {
+public final class CurrentContext implements EngineContext {
     private static final int DECODE = 1;
 
     @SuppressWarnings("MustBeClosedChecker") // Closed with the context.

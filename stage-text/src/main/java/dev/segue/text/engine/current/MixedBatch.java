@@ -7,9 +7,9 @@ import dev.segue.llama.Llama;
 import dev.segue.llama.Model;
 import dev.segue.llama.current.CurrentApi;
 import dev.segue.llama.current.CurrentStructs;
-import dev.segue.text.batch.Context;
+import dev.segue.text.batch.EngineContext;
 import dev.segue.text.prompt.Cell;
-import dev.segue.text.prompt.Rows;
+import dev.segue.text.prompt.ViewRows;
 import dev.segue.v1.ImageView;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -26,7 +26,7 @@ final class MixedBatch implements AutoCloseable {
     MixedBatch(Arena arena, Model model, MemorySegment context) {
         llama = model.llama();
         pointer = llama.asSegment(CurrentApi.BATCH_INIT, context);
-        position = arena.allocate(JAVA_INT, Rows.AXES);
+        position = arena.allocate(JAVA_INT, ViewRows.AXES);
         row = arena.allocate(JAVA_FLOAT, model.width());
         embedding = arena.allocate(CurrentStructs.EMBEDDING.layout());
         CurrentStructs.EMBEDDING.set(embedding, "data", row);
@@ -39,11 +39,11 @@ final class MixedBatch implements AutoCloseable {
     }
 
     /** Makes the spans its content, and returns the index of each one's last entry. */
-    int[] fill(List<Context.Span> spans) {
+    int[] fill(List<EngineContext.Span> spans) {
         llama.run(CurrentApi.BATCH_CLEAR, pointer);
         int[] lastEntries = new int[spans.size()];
         for (int i = 0; i < lastEntries.length; i++) {
-            Context.Span span = spans.get(i);
+            EngineContext.Span span = spans.get(i);
             for (Cell cell : span.cells()) {
                 lastEntries[i] = add(span, cell);
             }
@@ -52,17 +52,17 @@ final class MixedBatch implements AutoCloseable {
         return lastEntries;
     }
 
-    private int add(Context.Span span, Cell cell) {
+    private int add(EngineContext.Span span, Cell cell) {
         int entry;
         if (cell.isToken()) {
             position.setAtIndex(JAVA_INT, 0, cell.position());
             entry = llama.asInt(CurrentApi.BATCH_ADD_TOKEN, pointer, span.sequence(), cell.index());
         } else {
             ImageView view = span.viewOf(cell);
-            for (int axis = 0; axis < Rows.AXES; axis++) {
-                position.setAtIndex(JAVA_INT, axis, Rows.position(view, cell, axis));
+            for (int axis = 0; axis < ViewRows.AXES; axis++) {
+                position.setAtIndex(JAVA_INT, axis, ViewRows.position(view, cell, axis));
             }
-            Rows.copy(view, cell.index(), row);
+            ViewRows.copy(view, cell.index(), row);
             entry = llama.asInt(CurrentApi.BATCH_ADD_EMBD, pointer, span.sequence(), embedding);
         }
         if (entry < 0) {

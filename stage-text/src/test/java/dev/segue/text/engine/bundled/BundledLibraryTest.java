@@ -3,11 +3,11 @@ package dev.segue.text.engine.bundled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.segue.llama.Grammar;
+import dev.segue.llama.GrammarState;
 import dev.segue.llama.Model;
 import dev.segue.llama.Vocabulary;
 import dev.segue.text.TestModels;
-import dev.segue.text.batch.Context;
+import dev.segue.text.batch.EngineContext;
 import dev.segue.text.prompt.Cell;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,13 +43,14 @@ class BundledLibraryTest {
 
     @Test
     void aGrammarThatDoesNotParseIsNoGrammar() {
-        assertThat(Grammar.parse(vocabulary, "root ::= undefined")).isEmpty();
-        assertThat(Grammar.parse(vocabulary, "root ::= root \"a\"")).isEmpty();
+        assertThat(GrammarState.parse(vocabulary, "root ::= undefined")).isEmpty();
+        assertThat(GrammarState.parse(vocabulary, "root ::= root \"a\"")).isEmpty();
     }
 
     @Test
     void aGrammarTakesOnlyWhatItAllows() {
-        try (Grammar grammar = Grammar.parse(vocabulary, "root ::= [^x]+ \"x\"").orElseThrow()) {
+        try (GrammarState grammar =
+                GrammarState.parse(vocabulary, "root ::= [^x]+ \"x\"").orElseThrow()) {
             int end = vocabulary.eos().orElseThrow();
 
             assertThat(grammar.accept(token("x"))).isFalse();
@@ -84,14 +85,14 @@ class BundledLibraryTest {
         }
     }
 
-    private static Context.Span span(int sequence, int from, int count, int token) {
+    private static EngineContext.Span span(int sequence, int from, int count, int token) {
         List<Cell> cells = IntStream.range(from, from + count)
                 .mapToObj(at -> Cell.token(token, at))
                 .toList();
-        return new Context.Span(sequence, cells, Map.of(), false);
+        return new EngineContext.Span(sequence, cells, Map.of(), false);
     }
 
-    private static boolean compute(Context context, Context.Span... spans) {
+    private static boolean compute(EngineContext context, EngineContext.Span... spans) {
         return context.compute(List.of(spans), 1, 0, _ -> false);
     }
 

@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Locale;
 
 /** Finds the installed voice that a name means. */
-public final class Voices {
+public final class VoiceNames {
     /** Stock clients send only these. Each maps onto one installed voice, and different ones spread over them all. */
     public static final List<String> OPENAI_NAMES = List.of(
             "alloy", "ash", "ballad", "coral", "echo", "fable", "nova", "onyx", "sage", "shimmer", "verse", "marin",
             "cedar");
 
-    private Voices() {}
+    private VoiceNames() {}
 
     public static String resolve(String name, List<String> installed) {
         if (installed.contains(name)) {

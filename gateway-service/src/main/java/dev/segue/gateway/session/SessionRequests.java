@@ -12,7 +12,7 @@ import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a session's requests through the pipeline, and brings what they give back to the session's thread. */
-final class Requests {
+final class SessionRequests {
     private final Pipeline pipeline;
     private final @Nullable String traceparent;
     private final Executor sessionThread;
@@ -20,7 +20,7 @@ final class Requests {
     private final String sessionId;
     private int turn = 1;
 
-    Requests(
+    SessionRequests(
             Pipeline pipeline,
             String sessionId,
             @Nullable String traceparent,

@@ -4,11 +4,11 @@ import dev.segue.v1.ImageView;
 import java.lang.foreign.MemorySegment;
 
 /** Where a view's rows stand, and what they hold. */
-public final class Rows {
+public final class ViewRows {
     /** A row has a position on each of these: t, y, x and z. Only the first counts unless the model is multi-axis. */
     public static final int AXES = 4;
 
-    private Rows() {}
+    private ViewRows() {}
 
     /** The position on one axis of the row that {@code cell} is. */
     public static int position(ImageView view, Cell cell, int axis) {

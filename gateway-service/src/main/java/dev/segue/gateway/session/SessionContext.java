@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the model is to know of a session: makes requests from the history, and learns from how they end. */
-final class Context {
+final class SessionContext {
     /** A request, and the images in it that the stages have not seen. */
     record Question(GenerateRequest request, Pictures.Unseen unseen) {}
 
@@ -25,7 +25,7 @@ final class Context {
     private final Budget budget;
     private final Events events;
 
-    Context(History history, Pictures pictures, Budget budget, Events events) {
+    SessionContext(History history, Pictures pictures, Budget budget, Events events) {
         this.history = history;
         this.pictures = pictures;
         this.budget = budget;
@@ -42,10 +42,10 @@ final class Context {
     Optional<Question> warmUp(Settings settings) {
         Optional<Entry> frame = pictures.frame();
         Conversation conversation = conversation(settings, frame, "");
-        return Prompt.isEmpty(conversation) && settings.all().getTools().getToolsCount() == 0
+        return HistoryWriter.isEmpty(conversation) && settings.all().getTools().getToolsCount() == 0
                 ? Optional.empty()
-                : Optional.of(
-                        new Question(settings.warmUp(Prompt.awaitingUser(conversation)), pictures.unseenWith(frame)));
+                : Optional.of(new Question(
+                        settings.warmUp(HistoryWriter.awaitingUser(conversation)), pictures.unseenWith(frame)));
     }
 
     /** The id of the item after which a reply that starts now belongs. A frame may be gone by its first word. */
@@ -80,9 +80,9 @@ final class Context {
     private Conversation conversation(Settings settings, Optional<Entry> frame, String unconfirmed) {
         List<Message> items = Stream.concat(
                         lasting().filter(entry -> !isBrokenCall(entry)).map(Entry::message),
-                        Stream.of(Prompt.text(Role.ROLE_USER, unconfirmed)))
+                        Stream.of(HistoryWriter.text(Role.ROLE_USER, unconfirmed)))
                 .toList();
-        return Prompt.of(
+        return HistoryWriter.of(
                 settings.all().getInstructions(),
                 items,
                 frame.map(entry -> entry.message().getParts(0)).orElse(null));

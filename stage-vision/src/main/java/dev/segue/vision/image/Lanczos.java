@@ -1,6 +1,6 @@
 package dev.segue.vision.image;
 
-import static dev.segue.vision.image.Rows.CHANNELS;
+import static dev.segue.vision.image.PixelRows.CHANNELS;
 
 import java.util.Arrays;
 
@@ -8,7 +8,7 @@ import java.util.Arrays;
  * Lanczos resizing with three lobes, across and then down, as the checkpoints' own processors do. It reads each source
  * row once and keeps only the rows under the filter.
  */
-final class Resampler {
+final class Lanczos {
     private static final int LOBES = 3;
 
     /** Weights are fixed-point. This leaves room in an int for 8-bit samples and the filter's overshoot. */
@@ -16,9 +16,9 @@ final class Resampler {
 
     private static final int HALF = 1 << (FRACTION_BITS - 1);
 
-    private Resampler() {}
+    private Lanczos() {}
 
-    static Picture resize(Rows source, Size target, Stop stop) {
+    static Picture resize(PixelRows source, Size target, Stop stop) {
         Filter across = new Filter(source.size().width(), target.width());
         Filter down = new Filter(source.size().height(), target.height());
         int rowLength = target.width() * CHANNELS;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** An engine's server-sent events, one bounded event at a time. A reply that came whole is a single event. */
-final class EventStream implements AutoCloseable {
+final class EngineEvents implements AutoCloseable {
     private final InputStream body;
     private final InputStream buffered;
     private final boolean streamed;
@@ -22,7 +22,7 @@ final class EventStream implements AutoCloseable {
     private final Call.Subscription closeOnStop;
     private boolean done;
 
-    EventStream(InputStream body, boolean streamed, int maxEventBytes, EngineErrors errors, Call<?, ?> call) {
+    EngineEvents(InputStream body, boolean streamed, int maxEventBytes, EngineErrors errors, Call<?, ?> call) {
         this.body = body;
         this.buffered = new BufferedInputStream(body);
         this.streamed = streamed;

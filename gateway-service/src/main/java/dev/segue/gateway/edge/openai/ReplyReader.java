@@ -2,7 +2,7 @@ package dev.segue.gateway.edge.openai;
 
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.turn.Pipeline;
-import dev.segue.gateway.turn.Reply;
+import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.End;
@@ -11,23 +11,24 @@ import dev.segue.v1.GenerateResponse;
 import java.util.function.Consumer;
 
 /** The reply to one call, read in one of two ways. Both throw if it is refused or fails, and return if it is aborted. */
-final class Answer {
-    private final Reply reply;
+final class ReplyReader {
+    private final ReplyStream reply;
     private final boolean inPieces;
 
-    private Answer(Reply reply, boolean inPieces) {
+    private ReplyReader(ReplyStream reply, boolean inPieces) {
         this.reply = reply;
         this.inPieces = inPieces;
     }
 
     /** Starts the request under the call's id, and waits until it can no longer be refused. */
-    static Answer accepted(Pipeline pipeline, HttpCall call, GenerateRequest.Builder request, TurnOptions options) {
+    static ReplyReader accepted(
+            Pipeline pipeline, HttpCall call, GenerateRequest.Builder request, TurnOptions options) {
         boolean inPieces = pipeline.plan().asyncChunk();
-        Reply reply = call.own(pipeline.start(
+        ReplyStream reply = call.own(pipeline.start(
                 request.setRequestId(call.requestId()).build(),
                 options.inTrace(call.headers().getFirst("traceparent"))));
         reply.awaitAccepted();
-        return new Answer(reply, inPieces);
+        return new ReplyReader(reply, inPieces);
     }
 
     static TurnOptions options(Pipeline pipeline, boolean stream) {

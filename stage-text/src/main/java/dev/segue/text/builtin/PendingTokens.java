@@ -5,7 +5,7 @@ import dev.segue.kit.CallStopped;
 import dev.segue.llama.Logits;
 import dev.segue.proto.SegueException;
 import dev.segue.text.batch.Client;
-import dev.segue.text.reply.Reply;
+import dev.segue.text.reply.ReplyWriter;
 import dev.segue.v1.ThinkStep;
 import java.time.Duration;
 import java.util.Objects;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Stands between the engine, which never waits, and a call's handler, which may wait for its reader. Tokens that the
  * handler has not taken yet go in one message.
  */
-final class Outbox implements Client {
+final class PendingTokens implements Client {
     private sealed interface Event {}
 
     private record Wrote(ThinkStep step) implements Event {}
@@ -47,17 +47,17 @@ final class Outbox implements Client {
     private final Runnable wakeEngine;
     private final CountDownLatch ended = new CountDownLatch(1);
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
-    private volatile @Nullable Reply reply;
+    private volatile @Nullable ReplyWriter reply;
     private volatile int computedCells;
 
-    Outbox(Call<?, ?> call, boolean prefillOnly, Runnable wakeEngine) {
+    PendingTokens(Call<?, ?> call, boolean prefillOnly, Runnable wakeEngine) {
         this.call = call;
         this.prefillOnly = prefillOnly;
         this.wakeEngine = wakeEngine;
     }
 
     /** From now until the sequence is closed, {@code begun} belongs to the engine. */
-    void writeWith(Reply begun) {
+    void writeWith(ReplyWriter begun) {
         reply = begun;
     }
 
@@ -112,7 +112,7 @@ final class Outbox implements Client {
 
     @Override
     public boolean wantsWork() {
-        Reply current = reply;
+        ReplyWriter current = reply;
         // A limit counts output, so it says nothing to a call that has none.
         boolean credited = prefillOnly || call.hasCredit(current == null ? 0 : current.length());
         return credited && !call.isStopped() && events.size() < MAX_UNSENT;
@@ -139,7 +139,7 @@ final class Outbox implements Client {
 
     @Override
     public OptionalInt next(Logits logits) {
-        Reply current = Objects.requireNonNull(reply);
+        ReplyWriter current = Objects.requireNonNull(reply);
         ThinkStep step = current.write(logits);
         events.add(new Wrote(step));
         if (current.finishReason().isPresent()) {

@@ -3,11 +3,11 @@ package dev.segue.speech.transcriber;
 import java.util.Arrays;
 
 /** Arithmetic on a range of logits, from {@code from} up to but not including {@code to}. */
-final class Logits {
+final class LogitMath {
     /** Even 50,000 terms this far below the largest add a ten-thousandth to the sum, and most of them are. */
     private static final float NEGLIGIBLE = 20;
 
-    private Logits() {}
+    private LogitMath() {}
 
     static void forbid(float[] logits, int from, int to) {
         Arrays.fill(logits, Math.min(from, logits.length), Math.min(to, logits.length), Float.NEGATIVE_INFINITY);

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * Whisper's byte-level tokens. The ids run through text, {@link #endOfText}, {@link #startOfTranscript}, the languages,
  * the other controls, and from {@link #firstTimestamp} the times in steps of 20 ms.
  */
-final class Vocabulary {
+final class WhisperVocabulary {
     /** GPT-2's split into words. Merging is quadratic in a word's length, so a longer one than any real is cut. */
     private static final Pattern WORD = Pattern.compile(
             "'(?:[stmd]|re|ve|ll)| ?\\p{L}{1,40}| ?\\p{N}{1,40}| ?[^\\s\\p{L}\\p{N}]{1,40}|\\s{1,40}(?!\\S)|\\s",
@@ -38,7 +38,7 @@ final class Vocabulary {
     private final List<String> languages;
 
     /** Each piece holds its bytes as Latin-1 characters. */
-    Vocabulary(List<String> pieces, BitSet suppressed) {
+    WhisperVocabulary(List<String> pieces, BitSet suppressed) {
         this.pieces = pieces;
         this.suppressed = suppressed.stream().toArray();
         startOfTranscript = control("<|startoftranscript|>");

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * <p>One thread reads it; any thread may close it, and the edge must, however things end. A reader that stays away for
  * the stalled client timeout is dropped.
  */
-public final class Reply implements AutoCloseable {
+public final class ReplyStream implements AutoCloseable {
     /** Speech that is sent whole exists as samples, and again as the file or the message that is made of them. */
     private static final int WHOLE_COPIES = 2;
 
@@ -29,7 +29,7 @@ public final class Reply implements AutoCloseable {
     private boolean ended;
     private long seq;
 
-    Reply(Turn turn, Outbox outbox, boolean spoken, Allotment.Lease memory) {
+    ReplyStream(Turn turn, Outbox outbox, boolean spoken, Allotment.Lease memory) {
         this.memory = memory;
         this.turn = turn;
         this.outbox = outbox;

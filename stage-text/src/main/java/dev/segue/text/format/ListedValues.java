@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Works out which of the values that enum and const list also meet the constraints beside them. */
-final class Values {
+final class ListedValues {
     private static final List<String> STRUCTURAL = List.of(
             "properties",
             "required",
@@ -27,7 +27,7 @@ final class Values {
     private final Map<Constraints, Optional<List<JsonNode>>> known = new HashMap<>();
     private final Map<Constraints, StringShape> shapes = new HashMap<>();
 
-    Values(Effort effort) {
+    ListedValues(Effort effort) {
         this.effort = effort;
     }
 
@@ -60,7 +60,8 @@ final class Values {
 
     private boolean isIn(JsonNode value, List<List<JsonNode>> lists) {
         lists.forEach(list -> effort.spend(list.size()));
-        return lists.stream().allMatch(list -> list.stream().anyMatch(each -> each.equals(Values::compare, value)));
+        return lists.stream()
+                .allMatch(list -> list.stream().anyMatch(each -> each.equals(ListedValues::compare, value)));
     }
 
     private boolean meetsOwnKeywords(JsonNode value, Constraints constraints) {

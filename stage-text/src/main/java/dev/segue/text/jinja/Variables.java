@@ -5,21 +5,21 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The variables of a template, a loop's turn or a macro's call. */
-final class Scope {
+final class Variables {
     /** Far more turns and calls than any prompt that fits needs; it stops a template that never ends. */
     private static final int MAX_SCOPES = 4_000_000;
 
     private final Map<String, Object> variables = new HashMap<>();
-    private final @Nullable Scope outer;
-    private final Scope root;
+    private final @Nullable Variables outer;
+    private final Variables root;
     private int opened;
 
-    Scope() {
+    Variables() {
         outer = null;
         root = this;
     }
 
-    Scope(Scope outer) {
+    Variables(Variables outer) {
         this.outer = outer;
         root = outer.root;
         if (++root.opened > MAX_SCOPES) {

@@ -6,28 +6,28 @@ import java.util.HexFormat;
 import java.util.Map;
 
 /** An engine's key. It goes into a header or a child's environment, and nowhere else. */
-final class ApiKey {
-    static final ApiKey NONE = new ApiKey("");
+final class EngineKey {
+    static final EngineKey NONE = new EngineKey("");
 
     private final String secret;
 
-    private ApiKey(String secret) {
+    private EngineKey(String secret) {
         this.secret = secret;
     }
 
-    static ApiKey random() {
+    static EngineKey random() {
         byte[] bytes = new byte[32];
         new SecureRandom().nextBytes(bytes);
-        return new ApiKey(HexFormat.of().formatHex(bytes));
+        return new EngineKey(HexFormat.of().formatHex(bytes));
     }
 
     /** A key from a mounted secret often ends in a line break, so the ends are trimmed. */
-    static ApiKey of(String variable, String value) {
+    static EngineKey of(String variable, String value) {
         // The HTTP client would quote a bad header in its exception.
         if (!value.strip().matches("[ -~]+")) {
             throw new EngineException("The key in " + variable + " has characters that an HTTP header cannot carry.");
         }
-        return new ApiKey(value.strip());
+        return new EngineKey(value.strip());
     }
 
     HttpRequest.Builder sign(HttpRequest.Builder request) {

@@ -1,7 +1,7 @@
 package dev.segue.vision.image;
 
 /** Opaque 8-bit RGB pixels that can be read a row at a time. */
-interface Rows {
+interface PixelRows {
     int CHANNELS = 3;
 
     Size size();

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** Takes each path once before the stage is ready, so that the first caller does not wait for libraries or the JIT. */
-final class WarmUp {
+final class TranscriberWarmUp {
     private static final int FILE_RATE_HZ = 24_000;
     private static final int LENGTH_S = 3;
 
     /** A second's window starts the thread pools and touches every weight, at a tenth of a real window's cost. */
     private static final int POSITIONS = 50;
 
-    private WarmUp() {}
+    private TranscriberWarmUp() {}
 
     /** Loads FFmpeg, and finds the speech in a file. */
     static void decoding() {
@@ -29,7 +29,7 @@ final class WarmUp {
     }
 
     /** Runs both graphs, and a few steps of the search. */
-    static void recognition(Acoustics acoustics, WhisperConfig config, Vocabulary vocabulary) {
+    static void recognition(Acoustics acoustics, WhisperConfig config, WhisperVocabulary vocabulary) {
         try (Decoder decoder = acoustics.listen(syllables(LogMel.SAMPLE_RATE_HZ), POSITIONS, new RunControl())) {
             new GreedySearch(config, vocabulary).run(decoder, new Hints(Optional.empty(), List.of(), false), 0, true);
         }

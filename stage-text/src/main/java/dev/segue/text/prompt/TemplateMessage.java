@@ -9,9 +9,9 @@ import java.util.Map;
  * @param texts the text before each image, and then the text after the last; any may be empty
  * @param otherFields such as {@code tool_calls} and {@code tool_call_id}, where it has them
  */
-record Turn(String role, List<String> texts, Map<String, Object> otherFields) {
-    static Turn of(String role, String text) {
-        return new Turn(role, List.of(text), Map.of());
+record TemplateMessage(String role, List<String> texts, Map<String, Object> otherFields) {
+    static TemplateMessage of(String role, String text) {
+        return new TemplateMessage(role, List.of(text), Map.of());
     }
 
     int images() {

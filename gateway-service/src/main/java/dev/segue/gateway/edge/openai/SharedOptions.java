@@ -7,7 +7,7 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** The options that several routes share. Their ranges and defaults are the pipeline's. */
-final class Settings {
+final class SharedOptions {
     /** Options that ask for a result which Segue cannot give, unless they are null, false, zero or empty. */
     private static final List<String> REFUSED = List.of(
             "logprobs",
@@ -31,7 +31,7 @@ final class Settings {
             "guided_choice",
             "guided_grammar");
 
-    private Settings() {}
+    private SharedOptions() {}
 
     static void refuseWhatCannotBeGiven(Field request) {
         REFUSED.forEach(name -> refuseIfAsked(request.get(name), "Leave it out."));

@@ -13,12 +13,12 @@ import java.util.function.Predicate;
  * @param avoid the addresses of replicas that have just refused this request
  * @param suits which replicas can serve it at all
  */
-public record Wish(OptionalInt affinity, boolean mayQueue, Set<String> avoid, Predicate<Abilities> suits) {
-    public Wish only(Predicate<Abilities> also) {
-        return new Wish(affinity, mayQueue, avoid, suits.and(also));
+public record ReplicaWish(OptionalInt affinity, boolean mayQueue, Set<String> avoid, Predicate<Abilities> suits) {
+    public ReplicaWish only(Predicate<Abilities> also) {
+        return new ReplicaWish(affinity, mayQueue, avoid, suits.and(also));
     }
 
-    public Wish avoiding(Set<String> addresses) {
-        return new Wish(affinity, mayQueue, Set.copyOf(addresses), suits);
+    public ReplicaWish avoiding(Set<String> addresses) {
+        return new ReplicaWish(affinity, mayQueue, Set.copyOf(addresses), suits);
     }
 }

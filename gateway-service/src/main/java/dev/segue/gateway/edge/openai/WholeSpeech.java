@@ -6,8 +6,8 @@ import dev.segue.v1.End;
 import java.util.concurrent.CompletableFuture;
 
 /** A whole reply's speech as one file. */
-final class SpeechFile {
-    private SpeechFile() {}
+final class WholeSpeech {
+    private WholeSpeech() {}
 
     /** Encoding may take seconds, for which a virtual thread would keep its carrier from every other request. */
     static byte[] of(End end, AudioFormat format) {

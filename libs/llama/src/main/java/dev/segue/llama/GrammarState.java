@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
  * A GBNF grammar, and how far one reply has got in it. For one thread at a time, whose stack must be deep enough for
  * the grammar: the library recurses over its rules.
  */
-public final class Grammar implements AutoCloseable {
+public final class GrammarState implements AutoCloseable {
     private static final long ENTRY_BYTES = Api.TOKEN_DATA.layout().byteSize();
     private static final long LOGIT_OFFSET = Api.TOKEN_DATA.offset("logit");
     private static final long DATA_OFFSET = Api.TOKEN_DATA_ARRAY.offset("data");
@@ -33,14 +33,14 @@ public final class Grammar implements AutoCloseable {
     /** The bytes of a character that the tokens so far have begun. */
     private byte[] unfinished = {};
 
-    private Grammar(Vocabulary vocabulary, MemorySegment pointer) {
+    private GrammarState(Vocabulary vocabulary, MemorySegment pointer) {
         this.llama = vocabulary.llama();
         this.vocabulary = vocabulary;
         this.pointer = pointer;
     }
 
     /** Empty if {@code gbnf} does not parse, has no rule {@code root}, or recurses on the left. */
-    public static Optional<Grammar> parse(Vocabulary vocabulary, String gbnf) {
+    public static Optional<GrammarState> parse(Vocabulary vocabulary, String gbnf) {
         if (gbnf.isEmpty() || gbnf.indexOf('\0') >= 0) {
             return Optional.empty();
         }
@@ -57,7 +57,7 @@ public final class Grammar implements AutoCloseable {
         if (pointer.address() == 0) {
             return Optional.empty();
         }
-        Grammar grammar = new Grammar(vocabulary, pointer);
+        GrammarState grammar = new GrammarState(vocabulary, pointer);
         // b4916 gives a sampler even for a grammar that it rejects: one that forbids nothing. A sound one forbids at
         // least the byte NUL.
         IntStream.Builder nul = IntStream.builder();

@@ -9,13 +9,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a history as the conversation that the thinker reads, so that each turn's begins with the one before. */
-final class Prompt {
+final class HistoryWriter {
     private static final Message EMPTY_QUESTION = Message.newBuilder()
             .setRole(Role.ROLE_USER)
             .addParts(Part.newBuilder().setText(""))
             .build();
 
-    private Prompt() {}
+    private HistoryWriter() {}
 
     /**
      * Neighbouring items of the user, or of the assistant, become one message: a photo and the question about it are

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A request's JSON. Its files become base64 only as they are sent, so that no second copy of them is held. */
-final class RequestBody {
+final class EngineRequestBody {
     /** A multiple of three, so that the chunks' base64 joins. */
     private static final int CHUNK_BYTES = 48 << 10;
 

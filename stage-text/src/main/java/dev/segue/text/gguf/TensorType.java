@@ -3,7 +3,7 @@ package dev.segue.text.gguf;
 import java.nio.ByteBuffer;
 
 /** How a tensor's values are stored. */
-enum Encoding {
+enum TensorType {
     F32,
     F16,
     /** Blocks of 32 signed bytes, each block after the float16 that scales it. */
@@ -12,7 +12,7 @@ enum Encoding {
     private static final int BLOCK = 32;
 
     /** Q8_0, unless its blocks do not divide the rows. */
-    static Encoding forMatrix(int columns) {
+    static TensorType forMatrix(int columns) {
         return columns % BLOCK == 0 ? Q8_0 : F16;
     }
 

@@ -17,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps one replica of a stage running, one process after another, each under its own lease. One thread runs it. */
-final class Replica {
+final class ReplicaKeeper {
     /** What all the replicas of a pipeline share. */
     record Context(Plan plan, Install install, Ledger ledger, InitClock clock, LocalStages.Listener listener) {}
 
@@ -27,7 +27,7 @@ final class Replica {
     /** What a draining stage gets, beyond the drain itself, to exit. */
     private static final Duration EXIT_TIME = Duration.ofSeconds(5);
 
-    private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicaKeeper.class);
 
     private final Context context;
     private final StagePlan stage;
@@ -44,7 +44,7 @@ final class Replica {
     private volatile @Nullable ChildProcess running;
     private Duration served = Duration.ZERO;
 
-    Replica(Context context, StagePlan stage, int index) {
+    ReplicaKeeper(Context context, StagePlan stage, int index) {
         this.context = context;
         this.stage = stage;
         this.index = index;

@@ -1,6 +1,6 @@
 package dev.segue.text.reply;
 
-import dev.segue.llama.Grammar;
+import dev.segue.llama.GrammarState;
 import dev.segue.llama.Logits;
 import dev.segue.llama.Vocabulary;
 import dev.segue.proto.SegueException;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * One reply as it is written. What each token adds depends on the tokens alone, so replaying those that a lost replica
  * had sent restores everything, the text that it held back included. For one thread at a time.
  */
-public final class Reply {
+public final class ReplyWriter {
     /**
      * What is known only once the prompt is whole.
      *
@@ -36,8 +36,12 @@ public final class Reply {
     private int length;
     private @Nullable FinishReason finishReason;
 
-    public Reply(
-            ThinkStart start, Outset outset, Vocabulary vocabulary, ReplyParser parser, @Nullable Grammar grammar) {
+    public ReplyWriter(
+            ThinkStart start,
+            Outset outset,
+            Vocabulary vocabulary,
+            ReplyParser parser,
+            @Nullable GrammarState grammar) {
         this.vocabulary = vocabulary;
         this.cap = outset.cap();
         this.choice = new TokenChoice(start.getSampling(), vocabulary, grammar);

@@ -13,7 +13,7 @@ import java.util.function.DoublePredicate;
  * All that the loop needs of an engine: one pool of cells that sequences share, and the steps that fill it. For one
  * thread at a time.
  */
-public interface Context extends AutoCloseable {
+public interface EngineContext extends AutoCloseable {
     /**
      * What the engine and its model can do.
      *
