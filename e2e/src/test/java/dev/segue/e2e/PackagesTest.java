@@ -11,6 +11,11 @@ class PackagesTest {
     }
 
     @Test
+    void aCheckoutShowsItsBuildsProgress() {
+        Programs.pytest("test_build.py", Map.of());
+    }
+
+    @Test
     void composeAndTheArchive() {
         Programs.pytest("test_packages.py", Map.of(), "docker-compose");
     }
