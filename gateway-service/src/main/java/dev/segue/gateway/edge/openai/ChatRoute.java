@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.openai;
 
+import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.edge.http.Json;
 import dev.segue.gateway.turn.Pipeline;

@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.openai;
 
+import dev.segue.gateway.edge.http.Field;
 import dev.segue.media.AudioFormat;
 import dev.segue.v1.ReplyFormat;
 import dev.segue.v1.Tool;

@@ -3,6 +3,7 @@ package dev.segue.gateway.edge.openai;
 import dev.segue.deployment.Limits;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StagePlan;
+import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.proto.SegueException;
 import java.io.InputStream;

@@ -1,6 +1,7 @@
 package dev.segue.gateway.edge.openai;
 
 import com.google.protobuf.ByteString;
+import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.turn.Speech;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
@@ -115,7 +116,7 @@ record Messages(SpokenReplies spoken, BiFunction<String, String, ByteString> fet
         return Image.newBuilder()
                 .setDetail(isObject ? detail(image.get("detail")) : ImageDetail.IMAGE_DETAIL_UNSPECIFIED)
                 .setData(
-                        switch (url.attachment()) {
+                        switch (Attachment.in(url)) {
                             case Attachment.File(ByteString data) -> data;
                             case Attachment.Link(String link) -> fetch.apply(url.path(), link);
                         })
@@ -134,7 +135,7 @@ record Messages(SpokenReplies spoken, BiFunction<String, String, ByteString> fet
     /** A file's format comes from its bytes. Only samples without a header have to be named. */
     private static Recording recording(Field audio) {
         Field data = audio.get("data");
-        if (!(data.attachment() instanceof Attachment.File(ByteString bytes))) {
+        if (!(Attachment.in(data) instanceof Attachment.File(ByteString bytes))) {
             throw data.mustBe("the recording in base64, not a URL");
         }
         if (audio.get("format").textOr("").equals("pcm16") && !bytes.startsWith(WAV_TAG)) {

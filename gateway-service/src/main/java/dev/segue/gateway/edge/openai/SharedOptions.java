@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.openai;
 
+import dev.segue.gateway.edge.http.Field;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Sampling;
 import dev.segue.v1.Voice;

@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.realtime;
 
+import dev.segue.gateway.edge.http.Field;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.CancelReply;
 import dev.segue.v1.ClearAudio;
@@ -8,7 +9,6 @@ import dev.segue.v1.ConverseRequest;
 import dev.segue.v1.PlacedItem;
 import dev.segue.v1.StartReply;
 import dev.segue.v1.TruncateItem;
-import java.util.Map;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
@@ -32,54 +32,58 @@ final class ClientEvents {
                 .build();
     }
 
-    Node parse(byte[] message) {
+    Field parse(byte[] message) {
         try {
-            return new Node(mapper.readTree(message), "");
+            return new Field("", mapper.readTree(message));
         } catch (JacksonException e) {
             throw SegueException.invalid("", "The event is not valid JSON: " + e.getOriginalMessage());
         }
     }
 
-    static ConverseRequest.Builder command(Node event) {
+    static ConverseRequest.Builder command(Field event) {
         ConverseRequest.Builder command = ConverseRequest.newBuilder();
-        Node type = event.get("type");
-        return switch (type.requiredString()) {
+        Field type = event.get("type");
+        return switch (type.required().text()) {
             case "session.update" ->
                 command.setConfigure(SettingsReader.session(event.get("session").required()));
             case "input_audio_buffer.append" ->
-                command.setAudio(event.get("audio").base64(event.get("audio").requiredString()));
+                command.setAudio(
+                        event.get("audio").base64(event.get("audio").required().text()));
             case "input_audio_buffer.commit" -> command.setCommit(CommitAudio.getDefaultInstance());
             case "input_audio_buffer.clear" -> command.setClear(ClearAudio.getDefaultInstance());
             case "conversation.item.create" -> command.setAddItem(placed(event));
             case "conversation.item.truncate" ->
                 command.setTruncate(TruncateItem.newBuilder()
                         .setItemId(itemId(event))
-                        .setAudioEndMs(
-                                event.get("audio_end_ms").required().count().orElseThrow()));
+                        .setAudioEndMs(event.get("audio_end_ms").required().roundedCount()));
             case "conversation.item.retrieve" -> command.setRetrieve(itemId(event));
             case "conversation.item.delete" -> command.setDelete(itemId(event));
             case "response.create" -> command.setRespond(reply(event.get("response")));
             case "response.cancel" ->
                 command.setCancel(CancelReply.newBuilder()
-                        .setRequestId(event.get("response_id").string().orElse("")));
-            default -> throw type.wrong("names no event that Segue knows: " + type.requiredString());
+                        .setRequestId(event.get("response_id").textOr("")));
+            default ->
+                throw type.wrong(
+                        "names no event that Segue knows: " + type.required().text());
         };
     }
 
-    private static String itemId(Node event) {
-        return event.get("item_id").requiredString();
+    private static String itemId(Field event) {
+        return event.get("item_id").required().text();
     }
 
-    private static PlacedItem.Builder placed(Node event) {
+    private static PlacedItem.Builder placed(Field event) {
         PlacedItem.Builder placed =
                 PlacedItem.newBuilder().setItem(ItemJson.read(event.get("item").required()));
-        event.get("previous_item_id").string().ifPresent(id -> placed.setPreviousItemId(id.equals("root") ? "" : id));
+        event.get("previous_item_id")
+                .optional(Field::text)
+                .ifPresent(id -> placed.setPreviousItemId(id.equals("root") ? "" : id));
         return placed;
     }
 
     /** Metadata travels as JSON text, so that it comes back exactly as it was sent. */
-    private static StartReply.Builder reply(Node response) {
-        Node conversation = response.get("conversation");
+    private static StartReply.Builder reply(Field response) {
+        Field conversation = response.get("conversation");
         if (conversation.isPresent() && !conversation.is("auto")) {
             throw conversation.unsupported("Use /v1/chat/completions for a reply outside the conversation.");
         }
@@ -88,6 +92,6 @@ final class ClientEvents {
         }
         return StartReply.newBuilder()
                 .setSettings(SettingsReader.response(response))
-                .putAllMetadata(response.get("metadata").fields().orElse(Map.of()));
+                .putAllMetadata(response.get("metadata").memberTexts());
     }
 }

@@ -1,6 +1,7 @@
 package dev.segue.gateway.edge.realtime;
 
 import com.google.protobuf.ByteString;
+import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.Json;
 import dev.segue.v1.Image;
 import dev.segue.v1.ImageDetail;
@@ -27,31 +28,31 @@ final class ItemJson {
 
     private ItemJson() {}
 
-    static Item read(Node item) {
-        Node type = item.get("type");
+    static Item read(Field item) {
+        Field type = item.get("type");
         Message.Builder message = Message.newBuilder();
-        switch (type.string().orElse("message")) {
+        switch (type.textOr("message")) {
             case "message" -> {
                 message.setRole(role(item.get("role")));
-                item.get("content").required().list().orElseThrow().forEach(part -> message.addParts(part(part)));
+                item.get("content").required().items().forEach(part -> message.addParts(part(part)));
             }
             case "function_call" ->
                 message.setRole(Role.ROLE_ASSISTANT)
                         .addToolCallsBuilder()
-                        .setId(item.get("call_id").string().orElse(""))
-                        .setName(item.get("name").requiredString())
-                        .setArguments(item.get("arguments").requiredString());
+                        .setId(item.get("call_id").textOr(""))
+                        .setName(item.get("name").required().text())
+                        .setArguments(item.get("arguments").required().text());
             case "function_call_output" ->
                 message.setRole(Role.ROLE_TOOL)
-                        .setToolCallId(item.get("call_id").requiredString())
+                        .setToolCallId(item.get("call_id").required().text())
                         .addPartsBuilder()
-                        .setText(item.get("output").string().orElse(""));
+                        .setText(item.get("output").textOr(""));
             default -> throw type.unsupported("Use message, function_call or function_call_output.");
         }
         return Item.newBuilder()
-                .setId(item.get("id").string().orElse(""))
+                .setId(item.get("id").textOr(""))
                 .setMessage(message)
-                .setKeep(item.get("segue_keep").bool().orElse(false))
+                .setKeep(item.get("segue_keep").flag())
                 .build();
     }
 
@@ -87,52 +88,51 @@ final class ItemJson {
         return json;
     }
 
-    private static Role role(Node role) {
-        return switch (role.requiredString()) {
+    private static Role role(Field role) {
+        return switch (role.required().text()) {
             case "user" -> Role.ROLE_USER;
             case "assistant" -> Role.ROLE_ASSISTANT;
             case "system", "developer" -> Role.ROLE_SYSTEM;
-            default -> throw role.wrong("must be user, assistant or system");
+            default -> throw role.mustBe("user, assistant or system");
         };
     }
 
-    private static Part.Builder part(Node from) {
+    private static Part.Builder part(Field from) {
         Part.Builder part = Part.newBuilder();
-        Node type = from.get("type");
-        Node audio = from.get("audio");
-        return switch (type.requiredString()) {
+        Field type = from.get("type");
+        Field audio = from.get("audio");
+        return switch (type.required().text()) {
             case "input_text", "output_text", "text" ->
-                part.setText(from.get("text").requiredString());
+                part.setText(from.get("text").required().text());
             case "input_image" -> part.setImage(image(from));
             case "input_audio" ->
-                audio.string().orElse("").isEmpty()
-                        ? part.setText(from.get("transcript").string().orElse(""))
+                audio.textOr("").isEmpty()
+                        ? part.setText(from.get("transcript").textOr(""))
                         : part.setRecording(Recording.newBuilder()
                                 .setPcm(Pcm.newBuilder()
-                                        .setData(audio.base64(audio.requiredString()))
+                                        .setData(audio.base64(audio.required().text()))
                                         .setSampleRateHz(SettingsReader.RATE_HZ)));
-            case "output_audio", "audio" ->
-                part.setText(from.get("transcript").string().orElse(""));
+            case "output_audio", "audio" -> part.setText(from.get("transcript").textOr(""));
             default -> throw type.unsupported("Use input_text, input_audio, input_image, output_text or output_audio.");
         };
     }
 
-    private static Image.Builder image(Node from) {
-        Node url = from.get("image_url");
-        String text = url.requiredString();
+    private static Image.Builder image(Field from) {
+        Field url = from.get("image_url");
+        String text = url.required().text();
         int header = text.indexOf(BASE64_FOLLOWS);
         if (!text.regionMatches(true, 0, "data:", 0, "data:".length()) || header < 0) {
-            throw url.wrong("must be a data URL, as in data:image/jpeg;base64,...");
+            throw url.mustBe("a data URL, as in data:image/jpeg;base64,...");
         }
-        Node detail = from.get("detail");
+        Field detail = from.get("detail");
         return Image.newBuilder()
                 .setData(url.base64(text.substring(header + BASE64_FOLLOWS.length())))
                 .setDetail(
-                        switch (detail.string().orElse("auto")) {
+                        switch (detail.textOr("auto")) {
                             case "auto" -> ImageDetail.IMAGE_DETAIL_UNSPECIFIED;
                             case "low" -> ImageDetail.IMAGE_DETAIL_LOW;
                             case "high" -> ImageDetail.IMAGE_DETAIL_HIGH;
-                            default -> throw detail.wrong("must be auto, low or high");
+                            default -> throw detail.mustBe("auto, low or high");
                         });
     }
 

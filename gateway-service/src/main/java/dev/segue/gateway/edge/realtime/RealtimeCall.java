@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.realtime;
 
+import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.Json;
 import dev.segue.gateway.session.Session;
 import dev.segue.gateway.session.Sessions;
@@ -71,8 +72,8 @@ final class RealtimeCall {
     private void submit(byte[] message, Session session) {
         String eventId = "";
         try {
-            Node event = clientEvents.parse(message);
-            eventId = event.get("event_id").string().orElse("");
+            Field event = clientEvents.parse(message);
+            eventId = event.get("event_id").textOr("");
             session.submit(ClientEvents.command(event).setEventId(eventId).build());
         } catch (SegueException e) {
             session.refuse(eventId, e);

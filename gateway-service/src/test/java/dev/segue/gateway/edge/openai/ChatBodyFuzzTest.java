@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.google.protobuf.ByteString;
+import dev.segue.gateway.edge.http.Field;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import java.io.ByteArrayInputStream;
