@@ -1,9 +1,11 @@
 package dev.segue.cli;
 
 import dev.segue.deployment.ByteSizes;
+import dev.segue.deployment.PipelinePlan;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.backend.Backend;
+import dev.segue.deployment.backend.FilterBackend;
 import dev.segue.deployment.backend.Idefics3Backend;
 import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
@@ -36,7 +38,11 @@ final class PlanReport {
 
     static void print(SizedPlan sized, PrintWriter out) {
         Plan plan = sized.plan();
-        out.println("Pipeline " + Printable.line(plan.pipeline()) + ", async_chunk " + plan.asyncChunk() + "\n");
+        for (PipelinePlan pipeline : plan.pipelines()) {
+            out.println("Pipeline %s, async_chunk %s, stages %s"
+                    .formatted(Printable.line(pipeline.name()), plan.asyncChunk(), pipeline.stageIds()));
+        }
+        out.println();
         stages(plan).print(out);
         if (!sized.footprints().isEmpty()) {
             out.println();
@@ -129,7 +135,7 @@ final class PlanReport {
         return switch (backend) {
             case WhisperBackend whisper -> whisper.model().source();
             case Idefics3Backend encoder -> encoder.model().source();
-            case PixelsBackend _ -> "-";
+            case PixelsBackend _, FilterBackend _ -> "-";
             case MtmdBackend encoder -> "the mmproj of " + encoder.model().source();
             case LlamaBackend llama -> llama.model().source();
             case LibllamaBackend llama ->

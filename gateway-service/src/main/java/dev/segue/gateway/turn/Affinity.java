@@ -20,7 +20,7 @@ final class Affinity {
             case VISION ->
                 OptionalInt.of(sample(bytesOf(valid.encoded().getFirst().media())));
             case THINKER -> valid.request().hasPrompt() ? OptionalInt.empty() : OptionalInt.of(opening(valid));
-            case TRANSCRIBER, TALKER -> OptionalInt.empty();
+            case TRANSCRIBER, TALKER, FILTER -> OptionalInt.empty();
         };
     }
 

@@ -33,7 +33,7 @@ record Pace(NanoClock clock, long arrivalNanos, Playback playback, Playhead play
         return switch (role) {
             case THINKER -> govern(Maker.THINKER, place, call);
             case TALKER -> govern(Maker.TALKER, place, call);
-            case TRANSCRIBER, VISION -> () -> {};
+            case TRANSCRIBER, VISION, FILTER -> () -> {};
         };
     }
 

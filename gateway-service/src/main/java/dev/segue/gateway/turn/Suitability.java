@@ -13,7 +13,7 @@ final class Suitability {
     /** {@code earlier} has the request's lanes in the stages before this one. */
     static Predicate<Abilities> of(StageRole role, ValidRequest request, Fleet fleet, Map<StageRole, Lane> earlier) {
         return switch (role) {
-            case TRANSCRIBER -> _ -> true;
+            case TRANSCRIBER, FILTER -> _ -> true;
             case VISION -> {
                 boolean mustHear = request.encoded().stream()
                         .anyMatch(medium -> medium.media().hasRecording());

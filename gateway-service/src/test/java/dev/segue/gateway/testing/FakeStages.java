@@ -27,6 +27,10 @@ public final class FakeStages implements AutoCloseable {
               - {stage_id: 3, endpoint: "127.0.0.1:1", backend: {name: onnx.piper.v1, voices: [en_US-first-medium]}}
             """;
 
+    /** The roles of {@link #YAML}. */
+    public static final List<StageRole> ROLES =
+            List.of(StageRole.TRANSCRIBER, StageRole.VISION, StageRole.THINKER, StageRole.TALKER);
+
     public final FakeTranscriber transcriber = new FakeTranscriber();
     public final FakeVision vision = new FakeVision();
     public final FakeThinker thinker = new FakeThinker();
@@ -46,7 +50,7 @@ public final class FakeStages implements AutoCloseable {
             stages.add(new StagePlan(stage.stageId(), stage.backend(), stage.limits(), 1, 0, endpoints, Map.of(), 0));
         }
         plan = new Plan(
-                parsed.pipeline(),
+                parsed.pipelines(),
                 parsed.asyncChunk(),
                 stages,
                 parsed.capacities(),
@@ -65,6 +69,7 @@ public final class FakeStages implements AutoCloseable {
             case VISION -> vision;
             case THINKER -> thinker;
             case TALKER -> talker;
+            case FILTER -> throw new IllegalArgumentException("A filter is not built on the stage kit.");
         };
     }
 

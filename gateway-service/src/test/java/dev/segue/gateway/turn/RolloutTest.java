@@ -21,7 +21,6 @@ import dev.segue.v1.End;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Voice;
-import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,7 +36,7 @@ class RolloutTest {
 
     @BeforeEach
     void giveTheNextAnotherModel() {
-        Arrays.stream(StageRole.values())
+        FakeStages.ROLES.stream()
                 .forEach(role -> change(role, Abilities.newBuilder().setModelFingerprint("next")));
     }
 

@@ -1,8 +1,10 @@
 package dev.segue.deployment;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code gateway} section of deploy.yaml.
@@ -18,6 +20,7 @@ import java.util.OptionalInt;
  * @param maxSessions how many live sessions may be open
  * @param maxEmbeddingBytes what all live requests may hold of the vision stage's output, for a thinker that takes over
  * @param maxReplyBytes what all replies may hold until they are delivered
+ * @param keysFile the named API keys, if there are any
  */
 public record GatewaySettings(
         Duration livenessTimeout,
@@ -30,7 +33,8 @@ public record GatewaySettings(
         OptionalInt historyTokens,
         int maxSessions,
         long maxEmbeddingBytes,
-        long maxReplyBytes) {
+        long maxReplyBytes,
+        @Nullable Path keysFile) {
     public static final GatewaySettings DEFAULTS = new GatewaySettings(
             Duration.ofSeconds(1),
             Duration.ofSeconds(60),
@@ -42,7 +46,8 @@ public record GatewaySettings(
             OptionalInt.empty(),
             64,
             128L << 20,
-            192L << 20);
+            192L << 20,
+            null);
 
     public GatewaySettings {
         imageUrlHosts = List.copyOf(imageUrlHosts);
@@ -62,6 +67,7 @@ public record GatewaySettings(
                 historyTokens,
                 sessions,
                 embeddingBytes,
-                maxReplyBytes);
+                maxReplyBytes,
+                keysFile);
     }
 }

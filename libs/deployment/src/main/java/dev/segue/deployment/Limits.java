@@ -33,6 +33,7 @@ public record Limits(
             case VISION -> 2;
             case TRANSCRIBER, THINKER -> 8;
             case TALKER -> 16;
+            case FILTER -> 256;
         };
         long bytesInFlight = role == StageRole.TALKER ? 16 * MIB : 64 * MIB;
         return new Limits(slots, 16, bytesInFlight, 32 * MIB, MIB, 3600, 1800, 4096, 16, 1800);

@@ -13,13 +13,14 @@ import dev.segue.deployment.config.DeployFile;
 public record ModelPair(String encoder, String thinker) {
     public static final ModelPair NONE = new ModelPair("", "");
 
-    static ModelPair of(DeployFile file) {
-        return new ModelPair(name(file, StageRole.VISION), name(file, StageRole.THINKER));
+    static ModelPair of(DeployFile file, int stageId) {
+        return new ModelPair(name(file, stageId, StageRole.VISION), name(file, stageId, StageRole.THINKER));
     }
 
     /** Hosts may keep a local model in different folders, so it goes by its last name. */
-    private static String name(DeployFile file, StageRole role) {
-        String source = file.stage(role)
+    private static String name(DeployFile file, int stageId, StageRole role) {
+        String source = file.beside(stageId, role).stream()
+                .findFirst()
                 .map(stage -> switch (stage.backend()) {
                     case Idefics3Backend backend -> backend.model().source();
                     case MtmdBackend backend -> backend.model().source();

@@ -8,7 +8,7 @@ import java.util.Optional;
 /**
  * A whole deploy.yaml, validated and sized.
  *
- * @param pipeline the name that {@code /v1/models} lists
+ * @param pipelines at least one; the first serves a request that names none of them
  * @param asyncChunk whether stages overlap; if not, each finishes before the next starts
  * @param stages by stage id
  * @param capacities the ledger's pools: a name to bytes
@@ -16,7 +16,7 @@ import java.util.Optional;
  * @param initTimeout how long the whole mesh may take to start, once its models are prepared
  */
 public record Plan(
-        String pipeline,
+        List<PipelinePlan> pipelines,
         boolean asyncChunk,
         List<StagePlan> stages,
         Map<String, Long> capacities,
@@ -24,8 +24,20 @@ public record Plan(
         Duration initTimeout,
         GatewaySettings gateway) {
     public Plan {
+        pipelines = List.copyOf(pipelines);
         stages = List.copyOf(stages);
         capacities = Map.copyOf(capacities);
+    }
+
+    /** In the pipeline's own order. */
+    public List<StagePlan> stagesOf(PipelinePlan pipeline) {
+        return pipeline.stageIds().stream()
+                .flatMap(id -> stages.stream().filter(stage -> stage.stageId() == id))
+                .toList();
+    }
+
+    public String pipeline() {
+        return pipelines.getFirst().name();
     }
 
     public Optional<StagePlan> stage(StageRole role) {

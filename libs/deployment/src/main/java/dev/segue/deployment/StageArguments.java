@@ -62,7 +62,7 @@ public record StageArguments(
             DeployFile file =
                     DeployFile.read(line.text("--config").map(Path::of).orElse(null));
             given = new Handover(Planner.forThisHost().planOne(file, stageId), file.gateway());
-            pair = ModelPair.of(file);
+            pair = ModelPair.of(file, stageId);
         }
         return new StageArguments(
                 given.plan(),

@@ -2,12 +2,13 @@ package dev.segue.deployment;
 
 import java.util.Locale;
 
-/** What a stage does in the pipeline. A pipeline has at most one stage in each role. */
+/** What a stage does in a pipeline, which has any number of filters and at most one stage in each other role. */
 public enum StageRole {
     TRANSCRIBER,
     VISION,
     THINKER,
-    TALKER;
+    TALKER,
+    FILTER;
 
     /** The role's name in messages, status reports and metrics. */
     public String label() {

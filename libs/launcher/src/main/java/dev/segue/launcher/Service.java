@@ -1,6 +1,7 @@
 package dev.segue.launcher;
 
 import dev.segue.deployment.backend.Backend;
+import dev.segue.deployment.backend.FilterBackend;
 import dev.segue.deployment.backend.Idefics3Backend;
 import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
@@ -39,6 +40,7 @@ enum Service {
             case LlamaBackend _ -> LLAMA;
             case LibllamaBackend _ -> LIBLLAMA;
             case LlamaServerBackend _, OpenAiBackend _ -> RELAY;
+            case FilterBackend _ -> throw new IllegalArgumentException("Segue does not run filters.");
         };
     }
 

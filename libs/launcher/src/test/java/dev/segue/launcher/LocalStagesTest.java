@@ -8,6 +8,7 @@ import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.Limits;
 import dev.segue.deployment.Notice;
+import dev.segue.deployment.PipelinePlan;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.backend.Backend;
@@ -147,7 +148,7 @@ class LocalStagesTest implements LocalStages.Listener {
     @Test
     void aCapacityBeyondTheHostStartsNothing() {
         Plan plan = new Plan(
-                "p",
+                List.of(PipelinePlan.of("p", List.of())),
                 true,
                 List.of(talker("serve", 1)),
                 Map.of("host_ram", 1L << 49),
@@ -209,7 +210,7 @@ class LocalStagesTest implements LocalStages.Listener {
         long exactFit =
                 DEMAND * List.of(stages).stream().mapToInt(StagePlan::replicas).sum();
         return new Plan(
-                "p",
+                List.of(PipelinePlan.of("p", List.of())),
                 true,
                 List.of(stages),
                 Map.of("host_ram", exactFit),

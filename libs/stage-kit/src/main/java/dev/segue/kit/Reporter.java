@@ -105,6 +105,7 @@ final class Reporter {
                     case TALKER ->
                         Map.of("max_text_bytes", limits.maxTextBytes(), "max_output_audio_s", (long)
                                 limits.maxOutputAudioS());
+                    case FILTER -> Map.<String, Long>of();
                 });
         named.put("max_num_seqs", (long) limits.slots());
         named.put("max_queue_length", (long) limits.queueLength());

@@ -40,7 +40,7 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 class GrpcEdgeTest {
     @AutoClose
@@ -119,7 +119,7 @@ class GrpcEdgeTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @FieldSource("dev.segue.gateway.testing.FakeStages#ROLES")
     void cancellingStopsEveryStage(StageRole role) throws Exception {
         Gate gate = mesh.stages.stage(role).holdAfter(1);
         try (Context.CancellableContext context = Context.current().withCancellation()) {
@@ -132,7 +132,7 @@ class GrpcEdgeTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @FieldSource("dev.segue.gateway.testing.FakeStages#ROLES")
     void disconnectingStopsEveryStage(StageRole role) {
         Gate gate = mesh.stages.stage(role).holdAfter(1);
         var _ = gateway.generate(everything().build());
@@ -145,7 +145,7 @@ class GrpcEdgeTest {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @FieldSource("dev.segue.gateway.testing.FakeStages#ROLES")
     void aCallersDeadlineStopsEveryStage(StageRole role) {
         Gate gate = mesh.stages.stage(role).holdAfter(1);
 

@@ -16,7 +16,6 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.Socket;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -35,7 +34,7 @@ class HttpEdgeTest {
     private final Http http = new Http(mesh.httpPort());
 
     static Stream<Arguments> phases() {
-        return Arrays.stream(StageRole.values())
+        return FakeStages.ROLES.stream()
                 .flatMap(role -> Stream.of(Arguments.of(role, true), Arguments.of(role, false)));
     }
 

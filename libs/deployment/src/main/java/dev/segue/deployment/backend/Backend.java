@@ -1,6 +1,8 @@
 package dev.segue.deployment.backend;
 
+import dev.segue.deployment.FilterPlan;
 import dev.segue.deployment.StageRole;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** The engine behind a stage, with its own settings. The backend decides the stage's role. */
@@ -11,7 +13,8 @@ public sealed interface Backend
                 LlamaBackend,
                 LibllamaBackend,
                 LlamaServerBackend,
-                OpenAiBackend {
+                OpenAiBackend,
+                FilterBackend {
     /** As written in deploy.yaml. */
     String name();
 
@@ -20,5 +23,10 @@ public sealed interface Backend
     /** The CUDA device on which the stage's own process computes, if it does. */
     default OptionalInt gpu() {
         return OptionalInt.empty();
+    }
+
+    /** Present if the role is {@link StageRole#FILTER}. */
+    default Optional<FilterPlan> filter() {
+        return Optional.empty();
     }
 }

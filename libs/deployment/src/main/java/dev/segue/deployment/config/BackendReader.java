@@ -2,8 +2,10 @@ package dev.segue.deployment.config;
 
 import static dev.segue.deployment.ByteSizes.MIB;
 
+import dev.segue.deployment.FilterPlan;
 import dev.segue.deployment.backend.Backend;
 import dev.segue.deployment.backend.DeviceName;
+import dev.segue.deployment.backend.FilterBackend;
 import dev.segue.deployment.backend.Idefics3Backend;
 import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
@@ -14,6 +16,8 @@ import dev.segue.deployment.backend.OpenAiBackend;
 import dev.segue.deployment.backend.PiperBackend;
 import dev.segue.deployment.backend.PixelsBackend;
 import dev.segue.deployment.backend.WhisperBackend;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -61,7 +65,7 @@ final class BackendReader {
         return name;
     }
 
-    /** {@code all} has the settings of every stage in the pipeline. */
+    /** {@code all} has the settings of every stage that shares a pipeline with this one. */
     static Backend read(Section settings, List<Section> all) {
         // An external thinker has its own image encoder, so beside one the vision stage only prepares pixels.
         boolean externalThinker = all.stream()
@@ -80,13 +84,21 @@ final class BackendReader {
                         settings,
                         all.stream()
                                 .filter(other -> name(other).equals(MtmdBackend.NAME))
-                                .findFirst()
-                                .map(other -> (MtmdBackend) read(other, all)));
+                                .map(other -> (MtmdBackend) read(other, all))
+                                .max(Comparator.comparingInt(MtmdBackend::imageMaxTokens)));
             case LlamaServerBackend.NAME -> EngineReader.llamaServer(settings);
             case OpenAiBackend.NAME -> EngineReader.openAi(settings);
             case PiperBackend.NAME -> piper(settings);
+            case FilterBackend.NAME -> filter(settings);
             default -> throw new IllegalStateException("No reader for " + name);
         };
+    }
+
+    private static FilterBackend filter(Section settings) {
+        String at = settings.require("at").matching("(before|after)_thinker", "before_thinker or after_thinker");
+        return new FilterBackend(new FilterPlan(
+                FilterPlan.Point.valueOf(at.toUpperCase(Locale.ROOT)),
+                settings.find("timeout").map(Value::duration).orElse(Duration.ofSeconds(5))));
     }
 
     private static Idefics3Backend idefics3(Section settings) {

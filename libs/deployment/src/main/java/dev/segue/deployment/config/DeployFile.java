@@ -4,15 +4,16 @@ import static dev.segue.deployment.ByteSizes.GIB;
 
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.GatewaySettings;
+import dev.segue.deployment.PipelinePlan;
 import dev.segue.deployment.StageRole;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param stages by stage id
  */
 public record DeployFile(
-        String pipeline,
+        List<PipelinePlan> pipelines,
         boolean asyncChunk,
         List<StageEntry> stages,
         Duration stageInitTimeout,
@@ -53,35 +54,47 @@ public record DeployFile(
         return parse(yaml, new Source("deploy.yaml", baseDir.toAbsolutePath()));
     }
 
-    public Optional<StageEntry> stage(StageRole role) {
-        return stages.stream().filter(stage -> stage.role() == role).findFirst();
+    /** The stages in that role, of all the pipelines that use the stage with that id. */
+    public List<StageEntry> beside(int stageId, StageRole role) {
+        return stages.stream()
+                .filter(stage -> stage.role() == role)
+                .filter(stage -> pipelines.stream()
+                        .anyMatch(pipeline -> pipeline.stageIds().containsAll(List.of(stageId, stage.stageId()))))
+                .toList();
     }
 
-    /** The same pipeline with only these roles. */
+    /** The same pipelines with only these roles. A thinker keeps its filters. */
     public DeployFile keeping(Set<StageRole> roles) {
-        List<StageEntry> kept =
-                stages.stream().filter(stage -> roles.contains(stage.role())).toList();
+        List<StageEntry> kept = stages.stream()
+                .filter(stage -> roles.contains(stage.role() == StageRole.FILTER ? StageRole.THINKER : stage.role()))
+                .toList();
         if (kept.isEmpty()) {
             List<String> labels = roles.stream().sorted().map(StageRole::label).toList();
             throw new DeploymentException("The pipeline has no " + String.join(" or ", labels) + " stage.");
         }
-        return new DeployFile(pipeline, asyncChunk, kept, stageInitTimeout, initTimeout, gateway);
+        List<Integer> ids = kept.stream().map(StageEntry::stageId).toList();
+        List<PipelinePlan> narrowed = pipelines.stream()
+                .map(pipeline -> pipeline.withStages(
+                        pipeline.stageIds().stream().filter(ids::contains).toList()))
+                .toList();
+        return new DeployFile(narrowed, asyncChunk, kept, stageInitTimeout, initTimeout, gateway);
     }
 
     private static DeployFile parse(String yaml, Source source) {
         Section top = source.parse(yaml).allowing(Keys.TOP, "at the top level");
         Duration stageInitTimeout =
                 top.find("stage_init_timeout").map(Value::duration).orElse(Duration.ofMinutes(5));
-        List<StageEntry> stages = StageReader.readAll(top);
+        SortedMap<Integer, Section> written = StageReader.find(top);
+        List<PipelinePlan> pipelines = PipelineReader.readAll(top, List.copyOf(written.keySet()));
+        List<StageEntry> stages = StageReader.readAll(top, written, pipelines);
+        pipelines.forEach(pipeline -> PipelineReader.checkRoles(top, pipeline, stages));
         boolean thinksOnGpu = stages.stream()
                 .anyMatch(stage -> stage.role() == StageRole.THINKER
                         && stage.backend().gpu().isPresent());
         GatewaySettings defaults =
                 thinksOnGpu ? GatewaySettings.DEFAULTS.holding(GPU_SESSIONS, GIB) : GatewaySettings.DEFAULTS;
         return new DeployFile(
-                top.find("pipeline")
-                        .map(name -> name.matching("\\P{Cc}{1,200}", "a name of up to 200 characters"))
-                        .orElse("omni"),
+                pipelines,
                 top.find("async_chunk").map(Value::flag).orElse(true),
                 stages,
                 stageInitTimeout,
@@ -113,7 +126,8 @@ public record DeployFile(
                         .orElse(defaults.historyTokens()),
                 section.number("max_sessions", 1, 1 << 20, defaults.maxSessions()),
                 section.bytes("max_embedding_bytes", 1, defaults.maxEmbeddingBytes()),
-                section.bytes("max_reply_bytes", 1, defaults.maxReplyBytes()));
+                section.bytes("max_reply_bytes", 1, defaults.maxReplyBytes()),
+                section.find("keys_file").map(Value::path).orElse(null));
     }
 
     private static Duration liveness(Value value) {

@@ -1,5 +1,6 @@
 package dev.segue.deployment.config;
 
+import dev.segue.deployment.backend.FilterBackend;
 import dev.segue.deployment.backend.Idefics3Backend;
 import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
@@ -18,9 +19,13 @@ import java.util.TreeMap;
 /** Every key of deploy.yaml, by where it may stand. A test holds the JSON Schema and the manual to these lists. */
 final class Keys {
     static final List<String> TOP =
-            words("pipeline async_chunk stages gateway stage_init_timeout init_timeout request_timeout_s");
-    static final List<String> GATEWAY = words("liveness_timeout stalled_client_timeout drain_timeout max_request_bytes"
-            + " image_url_hosts allowed_origins peers history_tokens max_sessions max_embedding_bytes max_reply_bytes");
+            words("pipeline pipelines async_chunk stages gateway stage_init_timeout init_timeout request_timeout_s");
+    static final List<String> GATEWAY = words(
+            "liveness_timeout stalled_client_timeout drain_timeout max_request_bytes"
+                    + " image_url_hosts allowed_origins peers history_tokens max_sessions max_embedding_bytes max_reply_bytes keys_file");
+    static final List<String> PIPELINE = words("name stages system_prompt voice sampling");
+    static final List<String> SAMPLING =
+            words("temperature top_p top_k min_p presence_penalty frequency_penalty repetition_penalty max_new_tokens");
     static final List<String> STAGE = words("stage_id backend replicas endpoint resource_budget");
     static final List<String> BUDGET = words("capacities demands");
 
@@ -52,6 +57,8 @@ final class Keys {
             OpenAiBackend.NAME,
             words(THINKER + " base_url model api_key_env speaks command artifact_sha256 log_file"
                     + " max_input_audio_s max_output_audio_s"),
+            FilterBackend.NAME,
+            words("name at timeout max_num_seqs max_queue_length"),
             PiperBackend.NAME,
             words(ANY + " voices artifact_sha256 device max_text_bytes max_output_audio_s")));
 
@@ -82,8 +89,12 @@ final class Keys {
             return Optional.of("directly in a stage");
         } else if (BUDGET.contains(key)) {
             return Optional.of("under a stage's resource_budget");
-        } else if (backends.size() == BACKENDS.size()) {
+        } else if (words(ANY).contains(key)) {
             return Optional.of("under a stage's backend");
+        } else if (backends.isEmpty() && PIPELINE.contains(key)) {
+            return Optional.of("in a pipeline, under pipelines");
+        } else if (backends.isEmpty() && SAMPLING.contains(key)) {
+            return Optional.of("under a pipeline's sampling");
         }
         return backends.isEmpty()
                 ? Optional.empty()

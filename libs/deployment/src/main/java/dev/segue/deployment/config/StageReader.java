@@ -1,51 +1,63 @@
 package dev.segue.deployment.config;
 
 import dev.segue.deployment.ByteSizes;
-import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.Limits;
+import dev.segue.deployment.PipelinePlan;
+import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.Backend;
 import dev.segue.deployment.backend.OpenAiBackend;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Reads the {@code stages} list. */
 final class StageReader {
     private static final int MAX_REPLICAS = 64;
 
+    static final int MAX_STAGE_ID = 9999;
+
     private StageReader() {}
 
-    static List<StageEntry> readAll(Section top) {
+    /** The stages as they are written, by stage id. */
+    static SortedMap<Integer, Section> find(Section top) {
         Value list = top.require("stages");
         if (!list.isList()) {
             throw list.mustBe("a list, with '- ' before each stage");
         }
-        List<Section> sections = list.items().stream()
-                .map(item -> item.section().allowing(Keys.STAGE, "in a stage"))
-                .toList();
+        SortedMap<Integer, Section> sections = new TreeMap<>();
+        for (Value item : list.items()) {
+            Section stage = item.section().allowing(Keys.STAGE, "in a stage");
+            int stageId = stage.number("stage_id", 0, MAX_STAGE_ID, sections.size());
+            if (sections.put(stageId, stage) != null) {
+                throw stage.error("stage_id " + stageId + " is used twice.");
+            }
+        }
         if (sections.isEmpty()) {
             throw list.error("stages must hold at least one stage.");
         }
-        List<Section> backends = sections.stream()
-                .map(stage -> stage.require("backend").section())
-                .toList();
-        Optional<Integer> timeoutS = top.find("request_timeout_s").map(Value::wholeSeconds);
+        return sections;
+    }
 
+    static List<StageEntry> readAll(Section top, SortedMap<Integer, Section> sections, List<PipelinePlan> pipelines) {
+        Optional<Integer> timeoutS = top.find("request_timeout_s").map(Value::wholeSeconds);
         List<StageEntry> stages = new ArrayList<>();
-        for (Section section : sections) {
-            StageEntry stage = read(section, stages.size(), backends, timeoutS);
-            stages.forEach(earlier -> checkDistinct(earlier, stage));
-            stages.add(stage);
-        }
-        stages.sort(Comparator.comparingInt(StageEntry::stageId));
+        sections.forEach((stageId, stage) -> {
+            List<Section> beside = sections.entrySet().stream()
+                    .filter(other -> pipelines.stream()
+                            .anyMatch(pipeline -> pipeline.stageIds().containsAll(List.of(stageId, other.getKey()))))
+                    .map(other -> other.getValue().require("backend").section())
+                    .toList();
+            stages.add(read(stage, stageId, beside, timeoutS));
+        });
         return List.copyOf(stages);
     }
 
-    private static StageEntry read(Section stage, int position, List<Section> backends, Optional<Integer> timeoutS) {
+    private static StageEntry read(Section stage, int stageId, List<Section> backends, Optional<Integer> timeoutS) {
         Section settings = stage.require("backend").section();
         Backend backend = BackendReader.read(settings, backends);
         List<String> endpoints = stage.list("endpoint", StageReader::address);
@@ -55,6 +67,9 @@ final class StageReader {
         if (!endpoints.isEmpty() && stage.find("replicas").isPresent()) {
             throw stage.require("replicas")
                     .error("give replicas (the gateway runs them) or endpoint (others do), not both.");
+        }
+        if (endpoints.isEmpty() && backend.role() == StageRole.FILTER) {
+            throw stage.error("a filter is your own service, so its stage needs an endpoint, such as 127.0.0.1:9090.");
         }
         int replicas = endpoints.isEmpty() ? stage.number("replicas", 1, MAX_REPLICAS, 1) : 0;
         if (replicas > 1
@@ -67,7 +82,7 @@ final class StageReader {
                 .map(value -> value.section().allowing(Keys.BUDGET, "under resource_budget"));
         return new StageEntry(
                 stage.place(),
-                stage.number("stage_id", 0, 9999, position),
+                stageId,
                 backend,
                 limits(settings, LibllamaReader.limits(backend), timeoutS),
                 settings.find("threads")
@@ -117,17 +132,6 @@ final class StageReader {
             }
             return size.bytes(0);
         });
-    }
-
-    private static void checkDistinct(StageEntry earlier, StageEntry stage) {
-        if (earlier.stageId() == stage.stageId()) {
-            throw new DeploymentException(stage.place() + ": stage_id " + stage.stageId() + " is used twice.");
-        }
-        if (earlier.role() == stage.role()) {
-            throw new DeploymentException(stage.place() + ": stages " + earlier.stageId() + " and " + stage.stageId()
-                    + " are both a " + stage.role().label() + ". A pipeline has one stage in each role;"
-                    + " use replicas for more processes.");
-        }
     }
 
     /** The size of something that is held in one array. */

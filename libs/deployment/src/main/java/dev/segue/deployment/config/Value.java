@@ -73,6 +73,16 @@ record Value(Source source, String key, Node node) {
         return number;
     }
 
+    double fraction(double min, double max) {
+        String expected = "a number from " + min + " to " + max;
+        double number =
+                Double.parseDouble(matching("[-+]?(\\d{1,9}\\.?\\d{0,17}|\\.\\d{1,17})([eE][-+]?\\d{1,2})?", expected));
+        if (number < min || number > max) {
+            throw mustBe(expected);
+        }
+        return number;
+    }
+
     long bytes(long min) {
         String expected = "a number of bytes or a size such as 512MiB or 2GiB";
         long bytes = ByteSizes.parse(scalar(expected)).orElseThrow(() -> mustBe(expected));

@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 
@@ -77,7 +76,7 @@ public final class Planner {
         // A trial, so that a pipeline that can never fit is refused before anything starts.
         new Ledger(capacities).reserve(Reservations.claims(stages));
         Plan plan = new Plan(
-                file.pipeline(),
+                file.pipelines(),
                 file.asyncChunk(),
                 stages,
                 capacities,
@@ -125,11 +124,12 @@ public final class Planner {
     }
 
     private void checkPairing(DeployFile file) {
-        Optional<StageEntry> vision = file.stage(StageRole.VISION);
-        Optional<StageEntry> thinker = file.stage(StageRole.THINKER);
         try {
-            if (vision.isPresent() && thinker.isPresent()) {
-                Pairing.check(vision.get(), thinker.get(), models);
+            for (StageEntry vision : file.stages()) {
+                if (vision.role() == StageRole.VISION) {
+                    file.beside(vision.stageId(), StageRole.THINKER)
+                            .forEach(thinker -> Pairing.check(vision, thinker, models));
+                }
             }
         } catch (ModelException e) {
             throw new DeploymentException(String.valueOf(e.getMessage()), e);

@@ -5,6 +5,7 @@ import static dev.segue.deployment.ByteSizes.MIB;
 
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.Limits;
+import dev.segue.deployment.backend.FilterBackend;
 import dev.segue.deployment.backend.Idefics3Backend;
 import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaBackend;
@@ -67,6 +68,8 @@ final class Sizer {
             case LlamaServerBackend server -> LlamaServerSizing.of(server, limits, models);
             case OpenAiBackend _ -> OpenAiSizing.of(limits);
             case PiperBackend piper -> PiperSizing.of(piper, limits);
+            case FilterBackend _ ->
+                throw new DeploymentException(stage.title() + " is your own service, which Segue does not run.");
         });
         boolean onnxOnGpu =
                 stage.backend() instanceof OnnxBackend && stage.backend().gpu().isPresent();

@@ -16,6 +16,7 @@ final class Threads {
     static int of(StageEntry stage, DeployFile file, int cpus) {
         int byDefault = switch (stage.role()) {
             case THINKER -> Math.min(cpus, 16);
+            case FILTER -> 1;
             case VISION, TRANSCRIBER -> Math.min(cpus, 8);
             case TALKER -> cpus <= SMALL_HOST_CPUS && sharesHostWithThinker(stage, file) ? 1 : Math.min(cpus, 4);
         };
@@ -24,10 +25,9 @@ final class Threads {
 
     private static boolean sharesHostWithThinker(StageEntry talker, DeployFile file) {
         return talker.isLocal()
-                && file.stage(StageRole.THINKER)
-                        .filter(StageEntry::isLocal)
-                        .filter(thinker -> !(thinker.backend() instanceof OpenAiBackend relay
-                                && relay.command().isEmpty()))
-                        .isPresent();
+                && file.stages().stream()
+                        .filter(stage -> stage.role() == StageRole.THINKER && stage.isLocal())
+                        .anyMatch(thinker -> !(thinker.backend() instanceof OpenAiBackend relay
+                                && relay.command().isEmpty()));
     }
 }

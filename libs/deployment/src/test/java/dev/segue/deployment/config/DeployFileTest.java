@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.GatewaySettings;
+import dev.segue.deployment.PipelinePlan;
 import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.Backend;
 import dev.segue.deployment.backend.LlamaBackend;
@@ -46,8 +47,10 @@ class DeployFileTest {
     void theDefaultPipelineHasAllFourRoles() {
         DeployFile file = DeployFile.read(null);
 
-        assertThat(file.stages()).extracting(StageEntry::role).containsExactly(StageRole.values());
-        assertThat(file.pipeline()).isEqualTo("omni");
+        assertThat(file.stages())
+                .extracting(StageEntry::role)
+                .containsExactly(StageRole.TRANSCRIBER, StageRole.VISION, StageRole.THINKER, StageRole.TALKER);
+        assertThat(file.pipelines()).containsExactly(PipelinePlan.of("omni", List.of(0, 1, 2, 3)));
         assertThat(file.asyncChunk()).isTrue();
     }
 
@@ -60,7 +63,7 @@ class DeployFileTest {
                 DeployFile.read(Files.writeString(file, saved, UTF_16LE)),
                 DeployFile.parse(saved, folder))) {
             LlamaBackend thinker = (LlamaBackend) read.stages().getFirst().backend();
-            assertThat(read.pipeline()).isEqualTo("café");
+            assertThat(read.pipelines().getFirst().name()).isEqualTo("café");
             assertThat(thinker.model().source()).isEqualTo(folder + "/my models/a b.gguf");
             assertThat(thinker.systemPrompt()).isEqualTo("One.\nTwo.\n");
         }
@@ -210,7 +213,8 @@ class DeployFileTest {
                         OptionalInt.of(500),
                         3,
                         GatewaySettings.DEFAULTS.maxEmbeddingBytes(),
-                        GatewaySettings.DEFAULTS.maxReplyBytes()));
+                        GatewaySettings.DEFAULTS.maxReplyBytes(),
+                        null));
     }
 
     private Backend backend(String settings) {

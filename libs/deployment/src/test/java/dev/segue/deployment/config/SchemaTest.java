@@ -36,11 +36,15 @@ class SchemaTest {
             String required = switch (backend) {
                 case "external.llamacpp.text.v1" -> ", model_file: m.gguf";
                 case "external.openai.v1" -> ", model: m, base_url: 'http://127.0.0.1:8000'";
+                case "external.filter.v1" ->
+                    ", at: before_thinker}, endpoint: 'filter:9090'}, {backend: {name: llamacpp.text.v1";
                 case "llamacpp.text.v2", "llamacpp.mtmd.v1" -> ", model: m.gguf";
                 default -> "";
             };
-            return (ObjectNode) tree("{gateway: {}, stages: [{resource_budget: {}, backend: {name: %s%s}}]}"
-                    .formatted(backend, required));
+            String pipelines =
+                    pointer.startsWith("/pipelines") ? "pipelines: [{name: a, stages: [0], sampling: {}}], " : "";
+            return (ObjectNode) tree("{%sgateway: {}, stages: [{resource_budget: {}, backend: {name: %s%s}}]}"
+                    .formatted(pipelines, backend, required));
         }
 
         JsonNode fileWith(String key, Object value) {
@@ -69,6 +73,8 @@ class SchemaTest {
         List<Place> places = new ArrayList<>(List.of(
                 new Place(TREE, Keys.TOP, any, ""),
                 new Place(TREE.at("/$defs/gateway"), Keys.GATEWAY, any, "/gateway"),
+                new Place(TREE.at("/$defs/pipeline"), Keys.PIPELINE, any, "/pipelines/0"),
+                new Place(TREE.at("/$defs/sampling"), Keys.SAMPLING, any, "/pipelines/0/sampling"),
                 new Place(TREE.at("/$defs/stage"), Keys.STAGE, any, "/stages/0"),
                 new Place(TREE.at("/$defs/resource_budget"), Keys.BUDGET, any, "/stages/0/resource_budget")));
         Keys.BACKENDS.forEach(
@@ -113,12 +119,12 @@ class SchemaTest {
                 continue;
             }
             if (place.keyword(key, "maximum").isNumber()) {
-                long least = place.keyword(key, "minimum").asLong();
-                long most = place.keyword(key, "maximum").asLong();
-                acceptedByBoth(place.fileWith(key, least));
-                acceptedByBoth(place.fileWith(key, most));
-                assertBothRefuse(place.fileWith(key, least - 1));
-                assertBothRefuse(place.fileWith(key, most + 1));
+                double least = place.keyword(key, "minimum").asDouble();
+                double most = place.keyword(key, "maximum").asDouble();
+                acceptedByBoth(place.fileWith(key, place.keyword(key, "minimum")));
+                acceptedByBoth(place.fileWith(key, place.keyword(key, "maximum")));
+                assertBothRefuse(place.fileWith(key, (long) Math.ceil(least - 1)));
+                assertBothRefuse(place.fileWith(key, (long) most + 1));
             }
             place.keyword(key, "examples").forEach(example -> acceptedByBoth(place.fileWith(key, example)));
             if (place.keyword(key, "pattern").isString()) {
