@@ -34,7 +34,7 @@ CMD ["up", "--config", "/etc/segue/deploy.yaml", "--host", "0.0.0.0"]
 # With --build-arg TRAIN=false nothing is downloaded, and the stage starts a few seconds later.
 
 FROM base AS transcriber
-COPY --from=build /src/target/install/lib/stage-speech /opt/segue/lib/stage-speech
+COPY --from=build /src/target/install/lib/stage-transcriber /opt/segue/lib/stage-transcriber
 ARG TRAIN=true
 RUN --mount=type=cache,target=/var/cache/segue,uid=10001 \
     if $TRAIN; then segue pull --stage-id 0 && find /tmp -mindepth 1 -user segue -delete; fi
@@ -58,7 +58,7 @@ RUN --mount=type=cache,target=/var/cache/segue,uid=10001 \
 CMD ["stage", "--stage-id", "2", "--host", "0.0.0.0", "--metrics-port", "8080"]
 
 FROM base AS talker
-COPY --from=build /src/target/install/lib/stage-speech /opt/segue/lib/stage-speech
+COPY --from=build /src/target/install/lib/stage-talker /opt/segue/lib/stage-talker
 ARG TRAIN=true
 RUN --mount=type=cache,target=/var/cache/segue,uid=10001 \
     if $TRAIN; then segue pull --stage-id 3 && find /tmp -mindepth 1 -user segue -delete; fi
@@ -107,9 +107,12 @@ CMD ["stage", "--stage-id", "1", "--host", "0.0.0.0", "--metrics-port", "8080"]
 
 FROM base-cuda AS transcriber-cuda
 COPY --from=onnx-cuda /onnx /opt/segue/onnx
-COPY --from=build /src/target/install/lib/stage-speech /opt/segue/lib/stage-speech
+COPY --from=build /src/target/install/lib/stage-transcriber /opt/segue/lib/stage-transcriber
 ENV SEGUE_ONNX_LIBRARY=/opt/segue/onnx
 CMD ["stage", "--stage-id", "0", "--host", "0.0.0.0", "--metrics-port", "8080"]
 
-FROM transcriber-cuda AS talker-cuda
+FROM base-cuda AS talker-cuda
+COPY --from=onnx-cuda /onnx /opt/segue/onnx
+COPY --from=build /src/target/install/lib/stage-talker /opt/segue/lib/stage-talker
+ENV SEGUE_ONNX_LIBRARY=/opt/segue/onnx
 CMD ["stage", "--stage-id", "3", "--host", "0.0.0.0", "--metrics-port", "8080"]

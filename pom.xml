@@ -34,7 +34,8 @@
     <module>libs/stage-harness</module>
     <module>stage-text</module>
     <module>stage-vision</module>
-    <module>stage-speech</module>
+    <module>stage-speech/transcriber</module>
+    <module>stage-speech/talker</module>
     <module>gateway-service</module>
     <module>client</module>
     <module>cli</module>
@@ -115,7 +116,12 @@
       </dependency>
       <dependency>
         <groupId>dev.segue</groupId>
-        <artifactId>segue-stage-speech</artifactId>
+        <artifactId>segue-stage-transcriber</artifactId>
+        <version>0.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.segue</groupId>
+        <artifactId>segue-stage-talker</artifactId>
         <version>0.1.0</version>
       </dependency>
       <dependency>

@@ -45,7 +45,12 @@
     </dependency>
     <dependency>
       <groupId>dev.segue</groupId>
-      <artifactId>segue-stage-speech</artifactId>
+      <artifactId>segue-stage-transcriber</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.segue</groupId>
+      <artifactId>segue-stage-talker</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -4,13 +4,13 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-programs=cli,gateway-service,stage-text,stage-vision,stage-speech
+programs=cli,gateway-service,stage-text,stage-vision,stage-speech/transcriber,stage-speech/talker
 stamp=target/install/.built
 
 # Folders are compared too, since deleting a source changes only its folder.
 is_stale() {
   [[ ! -f $stamp ]] ||
-    [[ -n $(find pom.xml {.,libs}/*/pom.xml {.,libs}/*/src/main -newer "$stamp" -print -quit) ]]
+    [[ -n $(find pom.xml {.,libs,stage-speech}/*/pom.xml {.,libs,stage-speech}/*/src/main -newer "$stamp" -print -quit) ]]
 }
 
 # The lock belongs to the open file, so it is freed however this script ends. With -n it fails instead of waiting.

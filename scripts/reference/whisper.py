@@ -18,7 +18,7 @@ from transformers import AutoModelForSpeechSeq2Seq, AutoTokenizer, WhisperConfig
 
 MODEL = "openai/whisper-base"
 RECORDING = Path("libs/media/src/test/resources/audio/france-s16-16000.wav")
-OUTPUT = Path("stage-speech/src/test/resources/transcriber/reference.json")
+OUTPUT = Path("stage-speech/transcriber/src/test/resources/transcriber/reference.json")
 RATE_HZ = 16_000
 
 # The first frames are mirrored, frame 236 holds the recording's last sample, and the rest is padding.

@@ -10,7 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
+import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
@@ -30,7 +33,8 @@ class ArchitectureTest {
             Map.entry("kit", List.of("proto", "deployment", "operations")),
             Map.entry("vision", List.of("kit", "proto", "deployment", "models", "llama", "media")),
             Map.entry("text", List.of("kit", "proto", "deployment", "models", "llama", "launcher")),
-            Map.entry("speech", List.of("kit", "proto", "deployment", "models", "media")),
+            Map.entry("transcriber", List.of("kit", "proto", "deployment", "models", "media")),
+            Map.entry("talker", List.of("kit", "proto", "deployment", "models", "media")),
             Map.entry("gateway", List.of("proto", "deployment", "launcher", "operations", "media", "phrasing")),
             Map.entry("client", List.of("proto")),
             Map.entry("cli", List.of("client", "proto", "launcher", "deployment")));
@@ -87,6 +91,22 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage("dev.segue.models.onnx..", "ai.onnx*..")
                 .check(CLASSES);
+    }
+
+    /** eSpeak NG is under the GPL. It is looked for by its files, whichever jar might bring them. */
+    @Test
+    void onlyTheTalkerShipsEspeak() throws IOException {
+        Set<String> programs = new TreeSet<>();
+        try (Stream<Path> files = Files.walk(Path.of(System.getProperty("segue.install"), "lib"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                try (ZipFile jar = new ZipFile(file.toFile())) {
+                    if (jar.stream().anyMatch(entry -> entry.getName().contains("espeak-ng"))) {
+                        programs.add(file.getParent().getFileName().toString());
+                    }
+                }
+            }
+        }
+        assertThat(programs).containsExactly("stage-talker");
     }
 
     @Test

@@ -15,8 +15,8 @@ import dev.segue.deployment.backend.WhisperBackend;
 /** The kinds of process in a mesh. Several share a program, but each loads its own classes and so has its own cache. */
 enum Service {
     GATEWAY("gateway"),
-    WHISPER("stage-speech"),
-    PIPER("stage-speech"),
+    WHISPER("stage-transcriber"),
+    PIPER("stage-talker"),
     IDEFICS3("stage-vision"),
     MTMD("stage-vision"),
     PIXELS("stage-vision"),
