@@ -107,6 +107,7 @@ record OpenAiServer(@Nullable EngineProcess process, EngineClient client, StageF
                         .build(),
                 Abilities.newBuilder()
                         .setModelFingerprint(Pins.fingerprint(identity))
+                        .setSpeaks(backend.speaks())
                         .build(),
                 backend.contextTokens());
     }
