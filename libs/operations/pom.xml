@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>segue-operations</artifactId>
-  <description>What gateways and stages share as servers: logs, TLS and replicas' metrics.</description>
+  <description>What gateways and stages share as servers: logs, TLS, replicas' metrics, leases and caches.</description>
 
   <dependencies>
     <dependency>
@@ -28,6 +28,10 @@
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-util</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.github.ben-manes.caffeine</groupId>
+      <artifactId>caffeine</artifactId>
     </dependency>
     <dependency>
       <groupId>io.prometheus</groupId>

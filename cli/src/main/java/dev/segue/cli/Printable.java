@@ -1,8 +1,10 @@
 package dev.segue.cli;
 
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Keeps text from a model or a server from driving the terminal. */
 final class Printable {
@@ -16,6 +18,10 @@ final class Printable {
         return UNSAFE.matcher(text)
                 .replaceAll(found -> Matcher.quoteReplacement(
                         "\\u" + HexFormat.of().toHexDigits(found.group().charAt(0))));
+    }
+
+    static String json(Map<String, Object> object) {
+        return text(JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValueAsString(object));
     }
 
     static String line(String text) {

@@ -1,5 +1,6 @@
 package dev.segue.cli;
 
+import dev.segue.proto.PlainJson;
 import dev.segue.v1.End;
 import dev.segue.v1.GenerateResponse;
 import dev.segue.v1.Transcript;
@@ -24,8 +25,9 @@ final class ReplyPrinter implements AutoCloseable {
         if (json) {
             if (event.hasEnd()) {
                 Map<String, Object> object = new LinkedHashMap<>(Map.of("request_id", event.getRequestId()));
-                object.putAll(Json.of(event.getEnd().toBuilder().clearAudio().build()));
-                out.println(Json.write(object));
+                object.putAll(PlainJson.SET_FIELDS.of(
+                        event.getEnd().toBuilder().clearAudio().build()));
+                out.println(Printable.json(object));
             }
         } else if (event.hasHeard()) {
             printHeard(event.getHeard().getTranscript());

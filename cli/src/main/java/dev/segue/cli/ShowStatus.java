@@ -1,6 +1,7 @@
 package dev.segue.cli;
 
 import dev.segue.deployment.ByteSizes;
+import dev.segue.proto.PlainJson;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.GetStatusResponse;
 import dev.segue.v1.LeaseStatus;
@@ -32,8 +33,7 @@ final class ShowStatus implements Callable<Integer> {
         GetStatusResponse status = server.status(segue);
         PrintWriter out = segue.out;
         if (json) {
-            out.println(Json.write(
-                    Json.of(status.toBuilder().setLedger(status.getLedger()).build())));
+            out.println(Printable.json(PlainJson.ALL_FIELDS.of(status)));
             return ExitCode.OK;
         }
         out.println("Pipeline " + Printable.line(status.getPipeline()) + ", " + status.getRequests() + " live request"

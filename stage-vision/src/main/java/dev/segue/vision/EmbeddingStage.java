@@ -6,6 +6,7 @@ import dev.segue.kit.Call;
 import dev.segue.kit.ComputeQueue;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageFacts;
+import dev.segue.operations.memory.RecentCache;
 import dev.segue.proto.StageMethod;
 import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.EncodeResponse;
@@ -31,7 +32,7 @@ final class EmbeddingStage implements Stage<EncodeRequest, EncodeResponse> {
     private final StageFacts facts;
     private final Tiler tiler;
     private final ViewEncoder encoder;
-    private final ViewCache cache;
+    private final RecentCache<String, ImageView> cache;
     private final Encodings encodings = new Encodings();
     private final ComputeQueue compute = new ComputeQueue("vision");
     private final LongAdder reused = new LongAdder();
@@ -43,7 +44,7 @@ final class EmbeddingStage implements Stage<EncodeRequest, EncodeResponse> {
         this.facts = facts;
         this.tiler = tiler;
         this.encoder = encoder;
-        this.cache = new ViewCache(backend.cacheBytes());
+        this.cache = new RecentCache<>(backend.cacheBytes(), (_, view) -> view.getSerializedSize());
     }
 
     @Override
@@ -96,7 +97,7 @@ final class EmbeddingStage implements Stage<EncodeRequest, EncodeResponse> {
 
     private ImageView encode(Encoding encoding, int index) {
         ImageView view = encoding.make(index, encoder);
-        cache.put(view);
+        cache.put(view.getKey(), view);
         encoded.increment();
         return view;
     }

@@ -8,6 +8,7 @@ import dev.segue.kit.ComputeQueue;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageFacts;
 import dev.segue.llama.current.Chunks;
+import dev.segue.operations.memory.RecentCache;
 import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
 import dev.segue.v1.Abilities;
@@ -42,7 +43,7 @@ final class MtmdStage implements Stage<EncodeRequest, EncodeResponse> {
     private final Limits limits;
     private final MtmdModel model;
     private final StageFacts facts;
-    private final ViewCache cache;
+    private final RecentCache<String, ImageView> cache;
     private final ComputeQueue decoding = new ComputeQueue("decoding");
     private final ComputeQueue encoding = new ComputeQueue("vision");
     private final LongAdder reused = new LongAdder();
@@ -52,7 +53,7 @@ final class MtmdStage implements Stage<EncodeRequest, EncodeResponse> {
         this.backend = backend;
         this.limits = plan.limits();
         this.model = new MtmdModel(backend, sources, plan.threads());
-        this.cache = new ViewCache(backend.cacheBytes());
+        this.cache = new RecentCache<>(backend.cacheBytes(), (_, view) -> view.getSerializedSize());
         ExecutionPlan execution = ExecutionPlan.newBuilder()
                 .setModel(backend.model().source())
                 .setModelRevision(sources.projector().revision())
@@ -130,7 +131,7 @@ final class MtmdStage implements Stage<EncodeRequest, EncodeResponse> {
                 call,
                 () -> cached(key, index).orElseGet(() -> {
                     ImageView view = model.encode(chunks, index, key, call::isStopped);
-                    cache.put(view);
+                    cache.put(view.getKey(), view);
                     encoded.increment();
                     return view;
                 }));

@@ -2,6 +2,8 @@ package dev.segue.gateway.memory;
 
 import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.sizing.GatewaySizing;
+import dev.segue.operations.memory.Allotment;
+import dev.segue.proto.SegueException;
 import java.util.Map;
 
 /**
@@ -15,11 +17,24 @@ import java.util.Map;
 public record Allotments(Allotment requests, Allotment sessions, Allotment embeddings, Allotment replies) {
     public static Allotments of(GatewaySettings settings) {
         return new Allotments(
-                new Allotment("max_request_bytes", "requests", GatewaySizing.requestBytes(settings)),
-                new Allotment(
-                        "max_request_bytes", "live sessions' audio and images", GatewaySizing.sessionBytes(settings)),
-                new Allotment("max_embedding_bytes", "encoded media", settings.maxEmbeddingBytes()),
-                new Allotment("max_reply_bytes", "replies", settings.maxReplyBytes()));
+                bytes("max_request_bytes", "requests", GatewaySizing.requestBytes(settings)),
+                bytes("max_request_bytes", "live sessions' audio and images", GatewaySizing.sessionBytes(settings)),
+                bytes("max_embedding_bytes", "encoded media", settings.maxEmbeddingBytes()),
+                bytes("max_reply_bytes", "replies", settings.maxReplyBytes()));
+    }
+
+    private static Allotment bytes(String limit, String content, long capacity) {
+        return new Allotment(
+                capacity,
+                lack -> lack.couldNeverFit()
+                        ? SegueException.invalid(
+                                limit,
+                                "The request needs at least %d bytes of %s, and %s gives the gateway room for %d."
+                                        .formatted(lack.wanted(), content, limit, capacity))
+                        : SegueException.full(
+                                limit,
+                                "The gateway holds %d bytes of %s, and %s gives it room for %d. Try again shortly."
+                                        .formatted(lack.leased(), content, limit, capacity)));
     }
 
     public Map<String, Allotment> byName() {

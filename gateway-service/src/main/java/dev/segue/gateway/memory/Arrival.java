@@ -1,5 +1,7 @@
 package dev.segue.gateway.memory;
 
+import dev.segue.operations.memory.Allotment;
+
 /** Leases a connection's messages as their bytes arrive, before any is whole. Safe for any thread. */
 public final class Arrival implements AutoCloseable {
     /** So that an abort, or a moment of a live session's audio, gets in however full the gateway is. */

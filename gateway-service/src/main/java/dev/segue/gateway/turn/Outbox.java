@@ -1,8 +1,8 @@
 package dev.segue.gateway.turn;
 
-import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.routing.Stopped;
 import dev.segue.gateway.time.NanoClock;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.GenerateResponse;
 import java.util.ArrayDeque;

@@ -1,7 +1,7 @@
 package dev.segue.gateway.turn;
 
 import com.google.protobuf.ByteString;
-import dev.segue.gateway.memory.Allotment;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Audio;
 import dev.segue.v1.GenerateResponse;

@@ -1,8 +1,8 @@
 package dev.segue.gateway.turn;
 
-import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.routing.StageCall;
 import dev.segue.gateway.turn.ValidRequest.Placed;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.StageMethod;
 import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.EncodeResponse;

@@ -2,13 +2,13 @@ package dev.segue.gateway.turn;
 
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
-import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.memory.Allotments;
 import dev.segue.gateway.pacing.Pacer;
 import dev.segue.gateway.pacing.Playhead;
 import dev.segue.gateway.routing.Fleet;
 import dev.segue.gateway.routing.ReplicaWish;
 import dev.segue.gateway.time.NanoClock;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.End;
 import dev.segue.v1.Failure;

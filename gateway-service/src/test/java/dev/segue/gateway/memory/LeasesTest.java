@@ -15,6 +15,7 @@ import dev.segue.gateway.testing.FakeTalker;
 import dev.segue.gateway.testing.Http;
 import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.TurnOptions;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.GatewayServiceGrpc;

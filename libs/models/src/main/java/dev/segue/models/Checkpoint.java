@@ -100,7 +100,7 @@ public final class Checkpoint {
     }
 
     public JsonNode json(String name) {
-        return Json.read(file(name));
+        return JsonFiles.read(file(name));
     }
 
     public JsonNode config() {

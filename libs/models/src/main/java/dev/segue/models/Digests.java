@@ -31,7 +31,7 @@ public final class Digests {
                 return hash(digest("SHA-256"), file);
             }
             String stamp = stamp(file);
-            Optional<String> known = Json.readStored(note(file))
+            Optional<String> known = JsonFiles.readStored(note(file))
                     .filter(json -> json.path("stamp").asString("").equals(stamp))
                     .map(json -> json.path("sha256").asString(""));
             if (known.isPresent()) {
@@ -54,7 +54,8 @@ public final class Digests {
 
     private void remember(Path file, String stamp, String sha256) throws IOException {
         try {
-            Json.write(note(file), Json.newStored().put("stamp", stamp).put("sha256", sha256));
+            JsonFiles.write(
+                    note(file), JsonFiles.newStored().put("stamp", stamp).put("sha256", sha256));
         } catch (ModelException readOnlyStore) {
             // The hash is still right; it will only be worked out again.
         }

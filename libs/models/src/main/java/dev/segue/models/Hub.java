@@ -113,7 +113,7 @@ final class Hub {
                 try (InputStream body = response.getInputStream()) {
                     Matcher link = NEXT_PAGE.matcher(Objects.requireNonNullElse(response.getHeaderField("Link"), ""));
                     return new Page(
-                            Json.MAPPER.readTree(body.readNBytes(MAX_PAGE_BYTES)),
+                            JsonFiles.MAPPER.readTree(body.readNBytes(MAX_PAGE_BYTES)),
                             link.find() ? HubConnection.follow(address, link.group(1)) : null);
                 }
             } catch (JacksonException e) {

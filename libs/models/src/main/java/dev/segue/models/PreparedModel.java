@@ -24,7 +24,7 @@ public final class PreparedModel {
 
     /** The model in {@code folder}, unless its manifest is of another format or a file is lost or cut short. */
     static Optional<PreparedModel> read(Path folder) {
-        return Json.readStored(folder.resolve(MANIFEST))
+        return JsonFiles.readStored(folder.resolve(MANIFEST))
                 .filter(manifest -> manifest.path("files").propertyStream().allMatch(entry -> {
                     Path file = folder.resolve(entry.getKey());
                     return Files.isRegularFile(file)
@@ -36,7 +36,7 @@ public final class PreparedModel {
     /** Describes what {@code recipe} has just made of {@code checkpoint}. */
     static JsonNode manifest(Checkpoint checkpoint, Recipe recipe, SortedMap<String, Long> fileSizes) {
         SortedMap<String, String> hashes = checkpoint.readSha256();
-        ObjectNode json = Json.newStored()
+        ObjectNode json = JsonFiles.newStored()
                 .put("source", checkpoint.source().toString())
                 .put("revision", checkpoint.revision())
                 .put("recipe", recipe.name())
@@ -57,7 +57,7 @@ public final class PreparedModel {
     }
 
     public JsonNode json(String name) {
-        return Json.read(file(name));
+        return JsonFiles.read(file(name));
     }
 
     /** The commit on the hub, or empty for a local model. */

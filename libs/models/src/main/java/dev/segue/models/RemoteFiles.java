@@ -164,14 +164,14 @@ final class RemoteFiles implements SourceFiles {
                     home.resolve(".refs.lock"),
                     () -> storedCommit(ref).orElseGet(() -> {
                         String found = askForCommit();
-                        Json.write(ref, Json.newStored().put("commit", found));
+                        JsonFiles.write(ref, JsonFiles.newStored().put("commit", found));
                         return found;
                     }));
         });
     }
 
     private static Optional<String> storedCommit(Path ref) {
-        return Json.readStored(ref)
+        return JsonFiles.readStored(ref)
                 .map(json -> json.path("commit").asString(""))
                 .filter(Hub::isCommit);
     }
@@ -186,7 +186,7 @@ final class RemoteFiles implements SourceFiles {
 
     private List<HubFile> listing() {
         if (files.isEmpty()) {
-            Json.readStored(listingFile()).ifPresent(this::load);
+            JsonFiles.readStored(listingFile()).ifPresent(this::load);
         }
         if (files.isEmpty()) {
             list();
@@ -223,13 +223,13 @@ final class RemoteFiles implements SourceFiles {
     }
 
     private void save() {
-        ObjectNode json = Json.newStored().put("complete", complete);
+        ObjectNode json = JsonFiles.newStored().put("complete", complete);
         ArrayNode list = json.putArray("files");
         files.forEach(file -> list.addObject()
                 .put("name", file.name())
                 .put("bytes", file.bytes())
                 .put("id", file.id()));
-        Json.write(listingFile(), json);
+        JsonFiles.write(listingFile(), json);
     }
 
     private Path listingFile() {

@@ -54,7 +54,7 @@ record SafetensorsHeader(Path path, long fileBytes) {
 
     private JsonNode parse(byte[] text) {
         try {
-            JsonNode header = Json.MAPPER
+            JsonNode header = JsonFiles.MAPPER
                     .reader()
                     .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                     .readTree(text);

@@ -50,7 +50,7 @@ record Shelf(Path folder) {
             recipe.steps().prepare(checkpoint, draft, progress);
             JsonNode manifest = PreparedModel.manifest(checkpoint, recipe, Disk.syncFiles(draft));
             checkpoint.checkPins(checkpoint.readSha256());
-            Json.write(draft.resolve(PreparedModel.MANIFEST), manifest);
+            JsonFiles.write(draft.resolve(PreparedModel.MANIFEST), manifest);
             Path done = folder.resolve(manifest.path("fingerprint").asString().substring(0, NAME_DIGITS));
             Disk.deleteTree(done); // Only a damaged copy can be in the way.
             Files.move(draft, done, StandardCopyOption.ATOMIC_MOVE);

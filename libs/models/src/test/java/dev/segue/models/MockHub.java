@@ -130,7 +130,7 @@ final class MockHub implements AutoCloseable {
             return;
         }
         boolean first = exchange.getRequestURI().getQuery() == null;
-        ArrayNode page = Json.MAPPER.createArrayNode();
+        ArrayNode page = JsonFiles.MAPPER.createArrayNode();
         for (String path : first ? paths.subList(0, 1) : paths.subList(1, paths.size())) {
             byte[] content = files.get(path);
             ObjectNode entry = page.addObject()

@@ -1,6 +1,7 @@
 package dev.segue.kit;
 
 import dev.segue.deployment.Limits;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -11,10 +12,10 @@ final class Admission {
 
     private final String role;
     private final Limits limits;
+    private final Allotment bytesInFlight;
     private final Deque<Place> queue = new ArrayDeque<>();
     private int active;
     private long served;
-    private long bytesInFlight;
     private long queueNanos;
     private long computeNanos;
     private boolean closed;
@@ -22,6 +23,7 @@ final class Admission {
     Admission(String role, Limits limits) {
         this.role = role;
         this.limits = limits;
+        this.bytesInFlight = new Allotment(limits.bytesInFlight(), this::tooManyBytes);
     }
 
     /**
@@ -51,7 +53,7 @@ final class Admission {
     }
 
     synchronized Counts counts() {
-        return new Counts(active, queue.size(), served, bytesInFlight, queueNanos, computeNanos);
+        return new Counts(active, queue.size(), served, bytesInFlight.leased(), queueNanos, computeNanos);
     }
 
     /** Adds the times of a call that is ending to the replica's totals. */
@@ -78,6 +80,18 @@ final class Admission {
         return true;
     }
 
+    private SegueException tooManyBytes(Allotment.Shortfall lack) {
+        return lack.couldNeverFit()
+                ? SegueException.invalid(
+                        "max_io_bytes",
+                        "The request brings the %s at least %d bytes, over the limit max_io_bytes of %d."
+                                .formatted(role, lack.wanted(), lack.capacity()))
+                : SegueException.full(
+                        "max_io_bytes",
+                        "The %s is full: %d more bytes would pass its max_io_bytes of %d. Try again shortly."
+                                .formatted(role, lack.more(), lack.capacity()));
+    }
+
     private void grantSlot(Place place) {
         active++;
         place.hasSlot = true;
@@ -86,8 +100,8 @@ final class Admission {
     /** One call's lease. Closing it again is harmless. */
     final class Place implements AutoCloseable {
         private final Runnable onSlot;
+        private final Allotment.Lease bytes = bytesInFlight.open();
         private volatile boolean hasSlot;
-        private long bytes;
         private boolean left;
 
         private Place(Runnable onSlot) {
@@ -101,23 +115,9 @@ final class Admission {
         /** Adds to the bytes that the call holds until it ends. */
         void charge(long more) {
             synchronized (Admission.this) {
-                if (left) {
-                    return;
+                if (!left) {
+                    bytes.grow(more);
                 }
-                if (bytes + more > limits.bytesInFlight()) {
-                    throw SegueException.invalid(
-                            "max_io_bytes",
-                            "The request brings the %s at least %d bytes, over the limit max_io_bytes of %d."
-                                    .formatted(role, bytes + more, limits.bytesInFlight()));
-                }
-                if (bytesInFlight + more > limits.bytesInFlight()) {
-                    throw SegueException.full(
-                            "max_io_bytes",
-                            "The %s is full: %d more bytes would pass its max_io_bytes of %d. Try again shortly."
-                                    .formatted(role, more, limits.bytesInFlight()));
-                }
-                bytes += more;
-                bytesInFlight += more;
             }
         }
 
@@ -130,7 +130,7 @@ final class Admission {
                 }
                 left = true;
                 served++;
-                bytesInFlight -= bytes;
+                bytes.close();
                 if (hasSlot) {
                     active--;
                     next = queue.poll();

@@ -113,7 +113,7 @@ public final class LlamaStage implements Stage<ThinkRequest, ThinkResponse> {
 
     @Override
     public Map<String, Long> leased() {
-        return Map.of("context_tokens", (long) thinker.leases().leased());
+        return Map.of("context_tokens", thinker.cells().leased());
     }
 
     @Override

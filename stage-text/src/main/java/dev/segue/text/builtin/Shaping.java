@@ -4,7 +4,6 @@ import dev.segue.llama.GrammarState;
 import dev.segue.llama.Vocabulary;
 import dev.segue.proto.SegueException;
 import dev.segue.text.batch.Engine;
-import dev.segue.text.format.CallStyle;
 import dev.segue.text.format.ReplyShape;
 import dev.segue.text.reply.ReplyWriter;
 import dev.segue.v1.ThinkStart;
@@ -20,10 +19,10 @@ final class Shaping implements AutoCloseable {
     private final ReplyShape shape;
     private final @Nullable GrammarState grammar;
 
-    Shaping(ThinkStart start, Vocabulary vocabulary, CallStyle style) {
+    Shaping(ThinkStart start, Vocabulary vocabulary, ReplyShape shape) {
         this.start = start;
         this.vocabulary = vocabulary;
-        shape = ReplyShape.of(start.getFormat(), style);
+        this.shape = shape;
         grammar = start.getPrefillOnly()
                 ? null
                 : shape.grammar().map(gbnf -> onDeepStack(() -> parse(gbnf))).orElse(null);

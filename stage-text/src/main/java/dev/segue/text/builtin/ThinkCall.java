@@ -1,10 +1,11 @@
 package dev.segue.text.builtin;
 
 import dev.segue.kit.Call;
+import dev.segue.operations.memory.Allotment.Lease;
 import dev.segue.proto.SegueException;
-import dev.segue.text.batch.Leases.Lease;
 import dev.segue.text.batch.Sequence;
 import dev.segue.text.batch.Sequence.Purpose;
+import dev.segue.text.format.ReplyShape;
 import dev.segue.text.prompt.Draft;
 import dev.segue.text.prompt.Prompt;
 import dev.segue.text.reply.ReplyWriter;
@@ -35,9 +36,10 @@ final class ThinkCall {
     /** Sends everything but the finish, which it returns once compute has stopped and the lease is free. */
     ThinkFinish run() {
         thinker.limits().check(start);
-        try (Shaping shaping = new Shaping(
-                        start, thinker.model().vocabulary(), thinker.prompter().callStyle());
-                Lease lease = thinker.leases().open();
+        ReplyShape shape =
+                thinker.shapes().of(start.getFormat(), thinker.prompter().callStyle());
+        try (Shaping shaping = new Shaping(start, thinker.model().vocabulary(), shape);
+                Lease lease = thinker.cells().open();
                 Sequence sequence = thinker.engine().open(outbox);
                 Call.Subscription _ = call.onStop(outbox::end);
                 Call.Subscription _ = call.onChange(thinker.engine()::wake)) {

@@ -2,14 +2,21 @@ package dev.segue.text.builtin;
 
 import dev.segue.deployment.Limits;
 import dev.segue.llama.Model;
+import dev.segue.operations.memory.Allotment;
+import dev.segue.proto.SegueException;
 import dev.segue.text.batch.Engine;
-import dev.segue.text.batch.Leases;
+import dev.segue.text.format.ReplyShapes;
 import dev.segue.text.prompt.Prompter;
 import dev.segue.text.prompt.ViewRules;
 import java.util.function.IntSupplier;
 
-/** A loaded model, and what its calls share. */
-record Thinker(Model model, Prompter prompter, Engine engine, Leases leases, RequestLimits limits)
+/**
+ * A loaded model, and what its calls share.
+ *
+ * @param cells those of the engine's pool, so that a request that has been promised room always finds it. A sequence
+ *     must be closed before its lease is
+ */
+record Thinker(Model model, Prompter prompter, Engine engine, Allotment cells, ReplyShapes shapes, RequestLimits limits)
         implements AutoCloseable {
     static Thinker of(Loaded loaded, Limits limits, String systemPrompt, IntSupplier threads) {
         Model model = loaded.model();
@@ -20,8 +27,16 @@ record Thinker(Model model, Prompter prompter, Engine engine, Leases leases, Req
                 model,
                 new Prompter(model, ViewRules.of(model, loaded.maxBidirectionalRows()), systemPrompt, sequenceTokens),
                 new Engine(loaded.context(), loaded.settings(), loaded.isOnGpu() ? () -> 1 : threads),
-                new Leases(pool),
+                new Allotment(pool, Thinker::full),
+                new ReplyShapes(),
                 new RequestLimits(sequenceTokens, limits.maxNewTokens(), limits.maxTextBytes()));
+    }
+
+    private static SegueException full(Allotment.Shortfall lack) {
+        return SegueException.full(
+                "context_tokens",
+                "The request needs %d tokens of context, and other requests leave %d of %d. Try again shortly."
+                        .formatted(lack.wanted(), lack.available(), lack.capacity()));
     }
 
     @Override

@@ -70,7 +70,7 @@ final class EngineClient implements AutoCloseable {
     /** A quick request, which is not worth aborting. */
     JsonNode post(String path, JsonNode body) {
         try {
-            return json(send(request(path).POST(HttpRequest.BodyPublishers.ofByteArray(Json.write(body)))));
+            return json(send(request(path).POST(HttpRequest.BodyPublishers.ofByteArray(EngineJson.write(body)))));
         } catch (IOException e) {
             throw errors.lost(e);
         }
@@ -134,7 +134,8 @@ final class EngineClient implements AutoCloseable {
             if (response.statusCode() != 200) {
                 throw errors.of(response.statusCode(), body.readNBytes(MAX_ERROR_BYTES));
             }
-            return Json.parse(body.readNBytes(MAX_SIDE_BYTES)).orElseThrow(() -> EngineErrors.malformed("bad JSON"));
+            return EngineJson.parse(body.readNBytes(MAX_SIDE_BYTES))
+                    .orElseThrow(() -> EngineErrors.malformed("bad JSON"));
         }
     }
 

@@ -39,7 +39,9 @@ final class EngineErrors {
     }
 
     SegueException of(int status, byte[] body) {
-        return of(status, Json.parse(body).orElseGet(() -> Json.object().put("message", new String(body, UTF_8))));
+        return of(
+                status,
+                EngineJson.parse(body).orElseGet(() -> EngineJson.object().put("message", new String(body, UTF_8))));
     }
 
     /** An error inside a stream, where its status is in its body, if anywhere. */

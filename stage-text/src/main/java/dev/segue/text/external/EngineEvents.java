@@ -44,7 +44,7 @@ final class EngineEvents implements AutoCloseable {
         }
         requireBounded(data.length);
         done = !streamed;
-        Optional<JsonNode> event = Json.parse(data);
+        Optional<JsonNode> event = EngineJson.parse(data);
         if (event.isEmpty() && new String(data, UTF_8).strip().equals("[DONE]")) {
             done = true;
             return event;

@@ -17,7 +17,7 @@ final class EngineRequestBody {
     /** A multiple of three, so that the chunks' base64 joins. */
     private static final int CHUNK_BYTES = 48 << 10;
 
-    private final ObjectNode json = Json.object();
+    private final ObjectNode json = EngineJson.object();
     private final List<ByteString> files = new ArrayList<>();
     private final String mark = UUID.randomUUID().toString();
 
@@ -32,7 +32,7 @@ final class EngineRequestBody {
     }
 
     BodyPublisher publisher() {
-        String[] between = new String(Json.write(json), UTF_8).split(mark, -1);
+        String[] between = new String(EngineJson.write(json), UTF_8).split(mark, -1);
         List<BodyPublisher> parts = new ArrayList<>(List.of(BodyPublishers.ofString(between[0])));
         for (int index = 0; index < files.size(); index++) {
             parts.add(base64(files.get(index)));

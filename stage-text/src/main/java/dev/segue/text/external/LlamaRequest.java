@@ -7,6 +7,7 @@ import dev.segue.v1.ReplyFormat;
 import dev.segue.v1.Role;
 import dev.segue.v1.ThinkStart;
 import dev.segue.v1.ToolChoice;
+import java.util.function.Function;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A request in llama-server's dialect, and the parser for its reply. */
@@ -15,10 +16,10 @@ record LlamaRequest(String path, EngineRequestBody body, ReplyParser parser) {
      * Tools and formats go to the server, except where it would drop them: with a templated prompt, or a template that
      * knows nothing of tools. There they are rendered and enforced as for the built-in engine.
      */
-    static LlamaRequest of(ThinkInput input, boolean knowsTools) {
+    static LlamaRequest of(ThinkInput input, boolean knowsTools, Function<ReplyFormat, ReplyShape> compile) {
         ThinkStart start = input.start();
         boolean ours = start.hasPrompt() || (!knowsTools && usesTools(start));
-        ReplyShape shape = ReplyShape.of(ours ? start.getFormat() : ReplyFormat.getDefaultInstance());
+        ReplyShape shape = compile.apply(ours ? start.getFormat() : ReplyFormat.getDefaultInstance());
         ThinkStart.Builder sent = start.toBuilder().setFormat(ours ? ReplyFormat.getDefaultInstance() : unnamed(start));
         if (ours && start.hasConversation()) {
             sent.setConversation(ToolPrompt.inline(start.getConversation(), start.getFormat()));

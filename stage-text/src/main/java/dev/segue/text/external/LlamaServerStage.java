@@ -7,6 +7,8 @@ import dev.segue.kit.Stage;
 import dev.segue.kit.StageFacts;
 import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
+import dev.segue.text.format.CallStyle;
+import dev.segue.text.format.ReplyShapes;
 import dev.segue.v1.Part;
 import dev.segue.v1.ThinkRequest;
 import dev.segue.v1.ThinkResponse;
@@ -40,6 +42,7 @@ final class LlamaServerStage implements Stage<ThinkRequest, ThinkResponse> {
     private final Limits limits;
     private final LlamaTokens tokens;
     private final Slots slots;
+    private final ReplyShapes shapes = new ReplyShapes();
 
     LlamaServerStage(LlamaServer server, LlamaServerBackend backend, Limits limits) {
         this.server = server;
@@ -61,7 +64,7 @@ final class LlamaServerStage implements Stage<ThinkRequest, ThinkResponse> {
 
     @Override
     public Map<String, Long> leased() {
-        return Map.of("context_tokens", (long) slots.leasedTokens());
+        return Map.of("context_tokens", slots.leasedTokens());
     }
 
     @Override
@@ -74,25 +77,25 @@ final class LlamaServerStage implements Stage<ThinkRequest, ThinkResponse> {
         if (backend.mmproj() == null && input.parts().stream().anyMatch(Part::hasImage)) {
             throw SegueException.unsupported("image", "llama-server cannot see without an mmproj_file.");
         }
-        LlamaRequest request = LlamaRequest.of(input, server.knowsTools());
+        LlamaRequest request = LlamaRequest.of(input, server.knowsTools(), format -> shapes.of(format, CallStyle.JSON));
         tokens.defuse(request.body().json());
         int[] prompt = tokens.of(request.body().json());
         ThinkResponse finish;
-        try (Slots.Lease lease = slots.lease(prompt, needed(prompt.length, input))) {
+        try (Slots.Taken slot = slots.take(prompt, needed(prompt.length, input))) {
             call.throwIfStopped();
             long begunNanos = System.nanoTime();
             boolean serverDone = false;
-            request.body().json().put("id_slot", lease.slotId());
+            request.body().json().put("id_slot", slot.id());
             try (EngineEvents events = server.client().stream(
                     request.path(), request.body(), OpenAiStage.MAX_TEXT_EVENT_BYTES, call, TAKE_GRACE)) {
                 JsonNode first = ReplyRelay.firstOf(events);
                 int promptTokens = first.at("/prompt_progress/total").asInt(prompt.length);
-                lease.resize(needed(promptTokens, input));
+                slot.resize(needed(promptTokens, input));
                 finish = new ReplyRelay(call, input, request.parser(), limits).run(first, events, promptTokens);
                 serverDone = events.sawDone();
             } finally {
                 if (!serverDone) {
-                    awaitIdle(lease.slotId());
+                    awaitIdle(slot.id());
                 }
                 call.addComputeNanos(System.nanoTime() - begunNanos);
             }

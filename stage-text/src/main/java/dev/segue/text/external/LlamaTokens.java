@@ -45,7 +45,8 @@ final class LlamaTokens {
             }
             prompt = client.post("/apply-template", textOnly).path("prompt").stringValue("");
         }
-        return client.post("/tokenize", Json.object().put("content", prompt).put("add_special", true))
+        return client.post(
+                        "/tokenize", EngineJson.object().put("content", prompt).put("add_special", true))
                 .path("tokens")
                 .valueStream()
                 .mapToInt(token -> token.asInt(0))
@@ -62,7 +63,7 @@ final class LlamaTokens {
     }
 
     private Set<String> pieces(List<String> spellings, boolean parseSpecial) {
-        ObjectNode request = Json.object()
+        ObjectNode request = EngineJson.object()
                 .put("content", String.join("\n", spellings))
                 .put("parse_special", parseSpecial)
                 .put("with_pieces", true);

@@ -91,7 +91,7 @@ final class Markers {
     private static JsonNode unescaped(JsonNode arguments) {
         String text = arguments.stringValue("");
         return text.contains("\\")
-                ? Json.parse(text.getBytes(UTF_8))
+                ? EngineJson.parse(text.getBytes(UTF_8))
                         .<JsonNode>map(parsed -> StringNode.valueOf(parsed.toString()))
                         .orElse(arguments)
                 : arguments;

@@ -163,7 +163,7 @@ final class OpenAiRequest {
         if (!format.getJsonSchema().isEmpty()) {
             JsonNode schema = schema(format.getJsonSchema(), "response_format");
             ObjectNode wanted = json.putObject("response_format");
-            if (schema.equals(Json.object().put("type", "object"))) {
+            if (schema.equals(EngineJson.object().put("type", "object"))) {
                 wanted.put("type", "json_object");
             } else {
                 wanted.put("type", "json_schema")
@@ -216,7 +216,7 @@ final class OpenAiRequest {
     }
 
     private static JsonNode schema(String text, String param) {
-        return Json.parse(text.getBytes(UTF_8))
+        return EngineJson.parse(text.getBytes(UTF_8))
                 .orElseThrow(() -> SegueException.invalid(param, "A schema in " + param + " is not valid JSON."));
     }
 }

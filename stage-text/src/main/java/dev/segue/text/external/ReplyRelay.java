@@ -5,6 +5,7 @@ import dev.segue.deployment.Limits;
 import dev.segue.kit.Call;
 import dev.segue.proto.SegueException;
 import dev.segue.text.format.ReplyParser;
+import dev.segue.text.reply.ReasoningFilter;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.PromptLeased;
 import dev.segue.v1.ThinkFinish;
@@ -46,7 +47,9 @@ final class ReplyRelay {
         this.call = call;
         this.start = input.start();
         this.parser = parser;
-        this.reasoning = start.hasPrompt() ? ReasoningFilter.after(start.getPrompt()) : ReasoningFilter.forReply();
+        this.reasoning = start.hasPrompt()
+                ? ReasoningFilter.forRelayedCompletion(start.getPrompt())
+                : ReasoningFilter.forRelayedChat();
         this.speech = new SpeechDecoder(limits.maxOutputAudioS());
         this.bytesLeft = (long) input.cap() * MAX_TOKEN_BYTES;
     }

@@ -1,5 +1,6 @@
 package dev.segue.text.external;
 
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
@@ -20,72 +21,63 @@ final class Slots {
         }
     }
 
-    final class Lease implements AutoCloseable {
+    /** One request's slot, and its tokens of the pool. */
+    final class Taken implements AutoCloseable {
         private final Slot slot;
-        private int tokens;
+        private final Allotment.Lease tokens;
 
-        private Lease(Slot slot) {
+        private Taken(Slot slot, Allotment.Lease tokens) {
             this.slot = slot;
+            this.tokens = tokens;
         }
 
-        int slotId() {
+        int id() {
             return slot.id();
         }
 
         void resize(int wanted) {
-            synchronized (Slots.this) {
-                requireRoom(wanted, tokens);
-                leasedTokens += wanted - tokens;
-                tokens = wanted;
-            }
+            tokens.growTo(wanted);
+            tokens.hold(wanted);
         }
 
         @Override
         public void close() {
             synchronized (Slots.this) {
-                leasedTokens -= tokens;
+                tokens.close();
                 idle.add(slot);
             }
         }
     }
 
-    private final int poolTokens;
+    private final Allotment pool;
 
     /** The longest idle first. */
     private final List<Slot> idle = new ArrayList<>();
 
-    private int leasedTokens;
-
     Slots(int count, int poolTokens) {
-        this.poolTokens = poolTokens;
+        pool = new Allotment(
+                poolTokens,
+                lack -> SegueException.full(
+                        "context_tokens",
+                        "The request needs %d context tokens, and %d of %d are free."
+                                .formatted(lack.wanted(), lack.available(), lack.capacity())));
         for (int id = 0; id < count; id++) {
             idle.add(new Slot(id, IntBuffer.allocate(0)));
         }
     }
 
     /** The kit admits no more calls than there are slots, so only tokens can run out. */
-    synchronized Lease lease(int[] prompt, int tokens) {
-        requireRoom(tokens, 0);
+    synchronized Taken take(int[] prompt, int tokens) {
+        Allotment.Lease lease = pool.open();
+        lease.grow(tokens);
         Slot best = idle.stream()
                 .max(Comparator.comparingInt(slot -> slot.reusableFor(prompt)))
                 .orElseThrow();
         idle.remove(best);
-        Lease lease = new Lease(new Slot(best.id(), IntBuffer.wrap(prompt)));
-        lease.resize(tokens);
-        return lease;
+        return new Taken(new Slot(best.id(), IntBuffer.wrap(prompt)), lease);
     }
 
-    synchronized int leasedTokens() {
-        return leasedTokens;
-    }
-
-    private void requireRoom(int wanted, int held) {
-        int free = poolTokens - leasedTokens + held;
-        if (wanted > free) {
-            throw SegueException.full(
-                    "context_tokens",
-                    "The request needs " + wanted + " context tokens, and " + free + " of " + poolTokens
-                            + " are free.");
-        }
+    long leasedTokens() {
+        return pool.leased();
     }
 }

@@ -86,7 +86,8 @@ final class CallSyntax {
     }
 
     static String write(String name, String arguments) {
-        return "{\"name\": " + Json.write(name) + ", \"arguments\": " + (arguments.isBlank() ? "{}" : arguments) + "}";
+        return "{\"name\": " + SchemaJson.write(name) + ", \"arguments\": " + (arguments.isBlank() ? "{}" : arguments)
+                + "}";
     }
 
     private static String naming(List<String> tools) {

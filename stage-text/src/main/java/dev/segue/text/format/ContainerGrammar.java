@@ -39,7 +39,7 @@ final class ContainerGrammar {
         List<Schema> nameSchemas = constraints.children("propertyNames");
         List<Member> members = new ArrayList<>();
         for (String name : names) {
-            Rule key = json.admitsName(nameSchemas, name) ? Rule.literal(Json.write(name)) : Rule.NEVER;
+            Rule key = json.admitsName(nameSchemas, name) ? Rule.literal(SchemaJson.write(name)) : Rule.NEVER;
             Rule member = grammar.sequence(key, colon, json.value(constraints.property(name), depth));
             members.add(new Member(member, required.contains(name)));
         }

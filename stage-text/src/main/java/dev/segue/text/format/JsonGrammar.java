@@ -74,7 +74,7 @@ final class JsonGrammar {
     }
 
     boolean admitsName(List<Schema> schemas, String name) {
-        JsonNode value = Json.MAPPER.getNodeFactory().stringNode(name);
+        JsonNode value = SchemaJson.MAPPER.getNodeFactory().stringNode(name);
         return namesOf(schemas).stream().anyMatch(constraints -> values.mayMatch(value, constraints));
     }
 
@@ -193,7 +193,7 @@ final class JsonGrammar {
     }
 
     private String spell(JsonNode value) {
-        String spelling = value.isNumber() ? NumberRange.decimal(value).toPlainString() : Json.write(value);
+        String spelling = value.isNumber() ? NumberRange.decimal(value).toPlainString() : SchemaJson.write(value);
         effort.spend(20L + spelling.length());
         return spelling;
     }

@@ -64,8 +64,8 @@ public final class NativeTools {
     /** A call that the token cap cut short comes back in the history as it was, so what is not an object stays text. */
     private static Object plain(String json) {
         try {
-            var node = Json.parse(json.isBlank() ? "{}" : json);
-            return node.isObject() ? Json.MAPPER.treeToValue(node, Map.class) : json;
+            var node = SchemaJson.parse(json.isBlank() ? "{}" : json);
+            return node.isObject() ? SchemaJson.MAPPER.treeToValue(node, Map.class) : json;
         } catch (SchemaException e) {
             return json;
         }

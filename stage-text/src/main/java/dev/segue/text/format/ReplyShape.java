@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SequencedMap;
 import org.jspecify.annotations.Nullable;
 
 /** A checked {@link ReplyFormat}: the grammar that enforces it, and the parser for what that grammar lets through. */
@@ -17,14 +16,6 @@ public final class ReplyShape {
     private static final int[] DEPTHS = {24, 12, 8, 6, 4, 3, 2};
 
     private static final String ANY_OBJECT = "{\"type\":\"object\"}";
-
-    /** A conversation sends the same format with every turn. Each entry is at most a format and a megabyte of grammar. */
-    private static final int REMEMBERED_FORMATS = 4;
-
-    /** The least recently used first. */
-    private static final SequencedMap<Key, ReplyShape> RECENT = new LinkedHashMap<>();
-
-    private record Key(ReplyFormat format, CallStyle style) {}
 
     private final @Nullable String grammar;
     private final List<String> tools;
@@ -55,24 +46,6 @@ public final class ReplyShape {
      * @throws SegueException if a tool or a schema is malformed, or has a constraint that cannot be enforced
      */
     public static ReplyShape of(ReplyFormat format, CallStyle style) {
-        Key key = new Key(format, style);
-        ReplyShape shape;
-        synchronized (RECENT) {
-            shape = RECENT.get(key);
-        }
-        if (shape == null) {
-            shape = compile(format, style);
-        }
-        synchronized (RECENT) {
-            RECENT.putLast(key, shape);
-            if (RECENT.size() > REMEMBERED_FORMATS) {
-                RECENT.pollFirstEntry();
-            }
-        }
-        return shape;
-    }
-
-    private static ReplyShape compile(ReplyFormat format, CallStyle style) {
         List<Tool> tools = OfferedTools.of(format);
         List<String> names = tools.stream().map(Tool::getName).toList();
         ReplyParser.Expect expect = expect(format, tools);

@@ -51,7 +51,7 @@ final class Schema {
     }
 
     static Schema parse(String text) {
-        JsonNode root = Json.parse(text);
+        JsonNode root = SchemaJson.parse(text);
         Schema schema = new Schema(root, "#", root, new IdentityHashMap<>());
         schema.places.put(root, schema);
         return schema;

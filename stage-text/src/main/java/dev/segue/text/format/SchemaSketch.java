@@ -29,7 +29,7 @@ final class SchemaSketch {
 
     static String of(String schema) {
         try {
-            JsonNode root = Json.parse(schema);
+            JsonNode root = SchemaJson.parse(schema);
             return new SchemaSketch(root).sketch(root, 0);
         } catch (SchemaException e) {
             return schema; // ReplyShape refuses it, and says why.
@@ -41,7 +41,7 @@ final class SchemaSketch {
             return "...";
         }
         if (schema.has("const")) {
-            return Json.write(schema.path("const"));
+            return SchemaJson.write(schema.path("const"));
         }
         if (schema.has("enum")) {
             return choices(schema.path("enum"));
@@ -73,7 +73,7 @@ final class SchemaSketch {
                 values.valueStream().map(each -> each.stringValue("")).toList();
         return words.size() > 1 && words.stream().allMatch(PLAIN.asMatchPredicate())
                 ? "string (one of " + String.join(", ", words) + ")"
-                : either(values.valueStream().map(Json::write));
+                : either(values.valueStream().map(SchemaJson::write));
     }
 
     private String object(JsonNode schema, int depth) {
@@ -85,7 +85,7 @@ final class SchemaSketch {
                 .propertyStream()
                 .map(property -> {
                     String description = property.getValue().path("description").stringValue("");
-                    return Json.write(property.getKey())
+                    return SchemaJson.write(property.getKey())
                             + (required.contains(property.getKey()) ? ": " : ": optional ")
                             + sketch(property.getValue(), depth + 1)
                             + (description.isBlank() ? "" : " (" + description.strip() + ")");

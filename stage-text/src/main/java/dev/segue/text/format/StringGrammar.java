@@ -69,7 +69,7 @@ final class StringGrammar {
     private Rule spell(CharSet chars) {
         List<Rule> ways = new ArrayList<>(List.of(Rule.oneOf(chars.minus(CharSet.of(ESCAPED)))));
         ESCAPED.chars().filter(chars::contains).forEach(escaped -> {
-            String quoted = Json.write(Character.toString(escaped));
+            String quoted = SchemaJson.write(Character.toString(escaped));
             ways.add(Rule.literal(quoted.substring(1, quoted.length() - 1)));
         });
         return grammar.oneOf(ways);

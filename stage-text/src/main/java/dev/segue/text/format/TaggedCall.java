@@ -64,7 +64,7 @@ record TaggedCall(Rule rule, Map<String, Boolean> bare) {
                     String value = held.substring(nameEnd + END_OF_NAME.length(), valueEnd);
                     arguments
                             .append(opened ? ", " : "{")
-                            .append(Json.write(name))
+                            .append(SchemaJson.write(name))
                             .append(": ")
                             .append(asJson(name, value));
                     opened = true;
@@ -84,7 +84,7 @@ record TaggedCall(Rule rule, Map<String, Boolean> bare) {
 
     private String asJson(String name, String value) {
         Boolean nullable = bare.get(name);
-        return nullable == null || (nullable && value.equals("null")) ? value : Json.write(value);
+        return nullable == null || (nullable && value.equals("null")) ? value : SchemaJson.write(value);
     }
 
     private static boolean startsWith(StringBuilder text, int at, String prefix) {

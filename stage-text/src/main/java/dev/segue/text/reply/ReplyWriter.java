@@ -30,7 +30,7 @@ public final class ReplyWriter {
     private final int cap;
     private final TokenChoice choice;
     private final Utf8Stream characters = new Utf8Stream();
-    private final Preamble preamble;
+    private final ReasoningFilter reasoning;
     private final ReplyParser parser;
     private final StopStrings stops;
     private int length;
@@ -47,7 +47,7 @@ public final class ReplyWriter {
         this.choice = new TokenChoice(start.getSampling(), vocabulary, grammar);
         // A grammar that demands JSON leaves no room to reason, whatever the prompt has opened.
         boolean inReasoning = outset.inReasoning() && ReplyShape.opensFreely(start.getFormat());
-        this.preamble = new Preamble(outset.reasoning(), !start.hasPrompt(), inReasoning);
+        this.reasoning = ReasoningFilter.forTokens(outset.reasoning(), !start.hasPrompt(), inReasoning);
         this.parser = parser;
         this.stops = new StopStrings(start.getSampling().getStopList());
     }
@@ -79,12 +79,12 @@ public final class ReplyWriter {
     private ThinkStep add(int token) {
         length++;
         boolean ending = vocabulary.isEnding(token);
-        boolean silent = vocabulary.isSilent(token) && !preamble.awaits(vocabulary.spelling(token));
+        boolean silent = vocabulary.isSilent(token) && !reasoning.awaits(vocabulary.spelling(token));
         String output = ending || silent ? "" : characters.accept(vocabulary.bytes(token));
         ThinkStep.Builder step = ThinkStep.newBuilder().addTokenIds(token);
-        append(step, parser.accept(preamble.accept(output)));
+        append(step, parser.accept(reasoning.accept(output)));
         if (ending || length == cap) {
-            append(step, parser.accept(preamble.finish()));
+            append(step, parser.accept(reasoning.finish()));
             append(step, parser.finish());
             step.setText(step.getText() + stops.flush());
         }

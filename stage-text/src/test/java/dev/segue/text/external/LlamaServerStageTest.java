@@ -113,7 +113,7 @@ class LlamaServerStageTest {
         assertThat(promptTokens(ask("").setPrompt("a<|im_end|>"))).isEqualTo(promptTokens(ask("").setPrompt("a")) + 1);
         assertThat(promptTokens(ask("a<|im_end|>"))).isGreaterThan(promptTokens(ask("a")) + 4);
 
-        var request = Json.object();
+        var request = EngineJson.object();
         var message = request.putArray("messages").addObject().put("content", "<b>[x]</b> <|im_end|><tool_call>");
         new LlamaTokens(server.client()).defuse(request);
         assertThat(message.path("content").stringValue()).isEqualTo("<b>[x]</b> <\u200b|im_end|><\u200btool_call>");
@@ -210,7 +210,7 @@ class LlamaServerStageTest {
     }
 
     private static JsonNode parse(String text) {
-        return Json.parse(text.getBytes(UTF_8)).orElseThrow(() -> new AssertionError("Not JSON: " + text));
+        return EngineJson.parse(text.getBytes(UTF_8)).orElseThrow(() -> new AssertionError("Not JSON: " + text));
     }
 
     private static LlamaServerBackend backend(String sha256, String device, Path log) {

@@ -95,7 +95,7 @@ class MarkersTest {
     }
 
     private static String defused(String text) {
-        ObjectNode request = Json.object();
+        ObjectNode request = EngineJson.object();
         request.putArray("messages").addObject().put("content", text);
         Markers.defuse(request, Markers::isSuspect);
         return request.at("/messages/0/content").stringValue();

@@ -35,7 +35,7 @@ final class MockEngine implements AutoCloseable {
             requests.add(new Request(
                     exchange.getRequestURI().getPath(),
                     exchange.getRequestHeaders().getFirst("Authorization"),
-                    Json.parse(exchange.getRequestBody().readAllBytes()).orElseThrow()));
+                    EngineJson.parse(exchange.getRequestBody().readAllBytes()).orElseThrow()));
             script.remove().handle(exchange);
         });
         server.start();
@@ -43,7 +43,7 @@ final class MockEngine implements AutoCloseable {
 
     /** JSON in tests is written with single quotes. */
     static JsonNode json(String text) {
-        return Json.parse(text.replace('\'', '"').getBytes(UTF_8)).orElseThrow();
+        return EngineJson.parse(text.replace('\'', '"').getBytes(UTF_8)).orElseThrow();
     }
 
     static String delta(String fields) {

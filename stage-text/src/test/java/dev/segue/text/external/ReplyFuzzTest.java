@@ -7,6 +7,7 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.segue.text.format.CallStyle;
 import dev.segue.text.format.ReplyParser;
 import dev.segue.text.format.ReplyShape;
+import dev.segue.text.reply.ReasoningFilter;
 import dev.segue.v1.ReplyFormat;
 import dev.segue.v1.Tool;
 import java.util.ArrayList;
@@ -46,7 +47,7 @@ class ReplyFuzzTest {
 
     /** The text under -1, and each call under its index. */
     private static Map<Integer, String> read(List<String> outputs, CallStyle style) {
-        ReasoningFilter reasoning = ReasoningFilter.forReply();
+        ReasoningFilter reasoning = ReasoningFilter.forRelayedChat();
         ReplyParser parser = ReplyShape.of(FORMAT, style).newParser();
         List<ReplyParser.Piece> pieces = new ArrayList<>();
         outputs.forEach(output -> pieces.add(parser.accept(reasoning.accept(output))));

@@ -10,9 +10,9 @@ class SlotsTest {
 
     @Test
     void anExactFitIsLeasedAndNoMore() {
-        try (var first = slots.lease(new int[0], 60);
-                var _ = slots.lease(new int[0], 40)) {
-            assertThatThrownBy(() -> slots.lease(new int[0], 1)).hasMessageContaining("0 of 100");
+        try (var first = slots.take(new int[0], 60);
+                var _ = slots.take(new int[0], 40)) {
+            assertThatThrownBy(() -> slots.take(new int[0], 1)).hasMessageContaining("0 of 100");
             assertThatThrownBy(() -> first.resize(61)).hasMessageContaining("60 of 100");
             assertThat(slots.leasedTokens()).isEqualTo(100);
         }
@@ -27,8 +27,8 @@ class SlotsTest {
     }
 
     private int slotFor(int... prompt) {
-        try (Slots.Lease lease = slots.lease(prompt, 10)) {
-            return lease.slotId();
+        try (Slots.Taken slot = slots.take(prompt, 10)) {
+            return slot.id();
         }
     }
 }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Any schema is refused, or gives a safe grammar that writes only what is valid. JAZZER_FUZZ=1 searches beyond the seeds. */
 class SchemaGrammarFuzzTest {
     private static final List<String> TYPES = Stream.of("object", "array", "string", "integer", "number", "null")
-            .map(Json::write)
+            .map(SchemaJson::write)
             .toList();
     private static final List<String> NAMES = List.of("\"a\"", "\"b\"", "\"\"", "\"q\\\"\\\\]\"", "\"é😀\"");
     private static final List<String> VALUES =
@@ -43,7 +43,7 @@ class SchemaGrammarFuzzTest {
     void refusesOrEnforces(byte[] bytes) {
         String raw = new String(bytes, StandardCharsets.UTF_8);
         // The validator reads some odd patterns otherwise, so arbitrary text is only checked for safety.
-        check("{\"type\":\"string\",\"pattern\":" + Json.write(raw.substring(0, raw.length() / 16)) + "}", 0);
+        check("{\"type\":\"string\",\"pattern\":" + SchemaJson.write(raw.substring(0, raw.length() / 16)) + "}", 0);
         check(" " + raw, 0);
         check(schema(ByteBuffer.wrap(bytes), 3), 10);
     }

@@ -20,7 +20,7 @@ class SchemaGrammarTest {
     @TestFactory
     Stream<DynamicTest> enforcesOrRefuses() throws IOException {
         try (InputStream cases = getClass().getResourceAsStream("/schemas.json")) {
-            return Json.MAPPER
+            return SchemaJson.MAPPER
                     .readTree(cases)
                     .propertyStream()
                     .map(each -> DynamicTest.dynamicTest(each.getKey(), () -> check(each.getValue())));
@@ -28,16 +28,16 @@ class SchemaGrammarTest {
     }
 
     private static void check(JsonNode example) {
-        String schema = Json.write(example.path("schema"));
+        String schema = SchemaJson.write(example.path("schema"));
         if (example.has("refused")) {
             assertRefused(schema, example.path("refused").stringValue());
             return;
         }
         Gbnf grammar = Schemas.grammar(schema);
-        assertThat(example.path("writes").valueStream().map(Json::write))
+        assertThat(example.path("writes").valueStream().map(SchemaJson::write))
                 .isNotEmpty()
                 .allMatch(grammar::matches);
-        assertThat(example.path("never").valueStream().map(Json::write)).noneMatch(grammar::matches);
+        assertThat(example.path("never").valueStream().map(SchemaJson::write)).noneMatch(grammar::matches);
         if (!example.has("dialect")) {
             Schemas.assertWritesOnlyValid(schema, grammar, 100);
         }

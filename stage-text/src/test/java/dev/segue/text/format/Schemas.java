@@ -25,11 +25,11 @@ final class Schemas {
     }
 
     static void assertWritesOnlyValid(String schema, Gbnf grammar, int samples) {
-        var validator = REGISTRY.getSchema(Json.parse(schema));
+        var validator = REGISTRY.getSchema(SchemaJson.parse(schema));
         Random random = new Random(1);
         for (int i = 0; i < samples; i++) {
             String text = grammar.sample(random);
-            assertThat(validator.validate(Json.parse(text)))
+            assertThat(validator.validate(SchemaJson.parse(text)))
                     .as("%s against %s", text, schema)
                     .isEmpty();
         }

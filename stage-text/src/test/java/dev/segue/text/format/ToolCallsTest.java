@@ -101,7 +101,7 @@ class ToolCallsTest {
             assertThat(reply.calls())
                     .hasSize(output.split("\"arguments\":", -1).length - 1)
                     .allMatch(call ->
-                            Json.parse(call.substring(call.indexOf('{'))).isObject());
+                            SchemaJson.parse(call.substring(call.indexOf('{'))).isObject());
         }
     }
 

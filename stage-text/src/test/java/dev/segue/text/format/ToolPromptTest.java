@@ -85,10 +85,10 @@ class ToolPromptTest {
         assertThat(NativeTools.styleOf("{% if tools %}<tool_call><function=f><parameter=p>{% endif %}"))
                 .contains(CallStyle.TAGS);
         assertThat(NativeTools.styleOf("{% if tools %}[TOOL_CALLS]{% endif %}")).isEmpty();
-        assertThat(Json.write(NativeTools.tools(AUTO).getLast())).isEqualTo("""
+        assertThat(SchemaJson.write(NativeTools.tools(AUTO).getLast())).isEqualTo("""
                 {"type":"function","function":{"name":"time.now","description":"",\
                 "parameters":{"type":"object","properties":{}}}}""");
-        assertThat(Json.write(NativeTools.calls(TURNS.getMessages(2)).getFirst()))
+        assertThat(SchemaJson.write(NativeTools.calls(TURNS.getMessages(2)).getFirst()))
                 .isEqualTo("""
                 {"type":"function","function":{"name":"weather","arguments":{"city":"Oslo"}},"id":"1"}""");
     }

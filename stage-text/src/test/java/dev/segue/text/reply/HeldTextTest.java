@@ -40,7 +40,7 @@ class HeldTextTest {
     })
     void reasoningAndTheTemplatesSpaceAreDropped(String text, boolean inReasoning, String expected) {
         for (int size = 1; size <= text.length(); size++) {
-            Preamble filter = new Preamble(Reasoning.THINK_TAGS, true, inReasoning);
+            ReasoningFilter filter = ReasoningFilter.forTokens(Reasoning.THINK_TAGS, true, inReasoning);
             assertThat(feed(text, size, filter::accept) + filter.finish()).isEqualTo(expected);
         }
     }

@@ -1,8 +1,8 @@
 package dev.segue.gateway.edge.grpc;
 
-import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.memory.Arrival;
 import dev.segue.gateway.telemetry.Refusals;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import io.grpc.ServerStreamTracer;
 import io.grpc.Status;

@@ -2,9 +2,9 @@ package dev.segue.gateway.edge.http;
 
 import com.google.common.primitives.Bytes;
 import dev.segue.deployment.GatewaySettings;
-import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.RequestIds;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import io.netty.buffer.Unpooled;
 import java.io.ByteArrayOutputStream;

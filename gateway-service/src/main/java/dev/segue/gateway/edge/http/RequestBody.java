@@ -1,7 +1,7 @@
 package dev.segue.gateway.edge.http;
 
 import dev.segue.deployment.GatewaySettings;
-import dev.segue.gateway.memory.Allotment;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.segue.gateway.edge.realtime;
 
-import dev.segue.gateway.memory.Allotment;
 import dev.segue.gateway.memory.Arrival;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;

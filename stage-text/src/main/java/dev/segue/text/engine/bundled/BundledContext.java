@@ -2,8 +2,8 @@ package dev.segue.text.engine.bundled;
 
 import static dev.segue.text.engine.bundled.BundledApi.CONTEXT_PARAMS;
 
-import dev.segue.llama.Api;
 import dev.segue.llama.Brake;
+import dev.segue.llama.ContextHandle;
 import dev.segue.llama.Llama;
 import dev.segue.llama.Logits;
 import dev.segue.llama.Model;
@@ -41,7 +41,7 @@ public final class BundledContext implements EngineContext {
     private final Model model;
     private final Llama llama;
     private final Traits traits;
-    private final MemorySegment pointer;
+    private final ContextHandle context;
     private final Batch batch;
     private int[] lastEntries = {};
     private long bytesPerCell;
@@ -68,12 +68,13 @@ public final class BundledContext implements EngineContext {
         CONTEXT_PARAMS.set(params, "n_seq_max", sequences);
         CONTEXT_PARAMS.set(params, "no_perf", true);
         CONTEXT_PARAMS.set(params, "cb_eval", brake.callback(arena));
-        pointer = llama.asSegment(BundledApi.INIT_FROM_MODEL, model.pointer(), params);
+        MemorySegment pointer = llama.asSegment(BundledApi.INIT_FROM_MODEL, model.pointer(), params);
         if (pointer.address() == 0) {
             arena.close();
             throw ModelException.invalid(
                     "llama.cpp cannot allocate a context of " + cells + " tokens. Lower context_tokens.");
         }
+        context = new ContextHandle(llama, pointer);
         batch = new Batch(arena, model, maxStep);
     }
 
@@ -99,10 +100,10 @@ public final class BundledContext implements EngineContext {
         batch.clear();
         lastEntries = spans.stream().mapToInt(batch::add).toArray();
         requireRoom(batch.size());
-        llama.run(Api.SET_N_THREADS, pointer, threads, threads);
+        context.useThreads(threads);
         for (int pass = 0; pass <= maxPasses(); pass++) {
             brake.arm(checks, shouldStop);
-            int status = llama.asInt(BundledApi.DECODE, pointer, batch.struct());
+            int status = llama.asInt(BundledApi.DECODE, context.pointer(), batch.struct());
             boolean stopped = brake.disarm();
             if (status == 0) {
                 return !stopped;
@@ -117,43 +118,41 @@ public final class BundledContext implements EngineContext {
 
     @Override
     public Logits logits(int span) {
-        return model.logits(pointer, lastEntries[span]);
+        return model.logits(context.pointer(), lastEntries[span]);
     }
 
     @Override
     public void remove(int sequence, int position) {
         int before = usedCells();
-        llama.run(BundledApi.KV_SELF_SEQ_RM, pointer, sequence, position, -1);
+        llama.run(BundledApi.KV_SELF_SEQ_RM, context.pointer(), sequence, position, -1);
         int after = usedCells();
         holes = after == 0 ? 0 : Math.min(holes + before - after, traits.cells());
     }
 
     @Override
     public void share(int from, int to, int position) {
-        llama.run(BundledApi.KV_SELF_SEQ_CP, pointer, from, to, 0, position);
+        llama.run(BundledApi.KV_SELF_SEQ_CP, context.pointer(), from, to, 0, position);
     }
 
     /** Asking the library is slow for scattered cells, so it is asked once. Its header is under one cell. */
     @Override
     public long savedBytes(int sequence, int cells) {
         if (bytesPerCell == 0) {
-            bytesPerCell = Math.ceilDiv(llama.asLong(Api.STATE_SEQ_GET_SIZE, pointer, sequence), cells);
+            bytesPerCell = Math.ceilDiv(context.savedBytes(sequence), cells);
         }
         return (cells + 1) * bytesPerCell;
     }
 
     @Override
     public void save(int sequence, MemorySegment into) {
-        if (llama.asLong(Api.STATE_SEQ_GET_DATA, pointer, into, into.byteSize(), sequence) == 0) {
-            throw new IllegalStateException("llama.cpp could not save a sequence.");
-        }
+        context.save(sequence, into);
     }
 
     @Override
     public void restore(int sequence, MemorySegment saved, int cells) {
         requireRoom(cells);
         for (int pass = 0; pass <= maxPasses(); pass++) {
-            if (llama.asLong(Api.STATE_SEQ_SET_DATA, pointer, saved, saved.byteSize(), sequence) != 0) {
+            if (context.tryRestore(sequence, saved)) {
                 return;
             }
             defragment();
@@ -163,14 +162,14 @@ public final class BundledContext implements EngineContext {
 
     /** A cell that sequences share counts once. */
     int usedCells() {
-        return llama.asInt(BundledApi.KV_SELF_USED_CELLS, pointer);
+        return llama.asInt(BundledApi.KV_SELF_USED_CELLS, context.pointer());
     }
 
     /** Moves the highest cells into holes. One call may leave some holes. */
     private void defragment() {
         requireRoom(0);
-        llama.run(BundledApi.KV_SELF_DEFRAG, pointer);
-        llama.run(BundledApi.KV_SELF_UPDATE, pointer);
+        llama.run(BundledApi.KV_SELF_DEFRAG, context.pointer());
+        llama.run(BundledApi.KV_SELF_UPDATE, context.pointer());
     }
 
     private int maxPasses() {
@@ -186,7 +185,7 @@ public final class BundledContext implements EngineContext {
 
     @Override
     public void close() {
-        llama.run(Api.FREE, pointer);
+        context.close();
         arena.close();
     }
 }

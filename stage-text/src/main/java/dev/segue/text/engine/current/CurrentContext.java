@@ -5,6 +5,7 @@ import static dev.segue.llama.current.CurrentStructs.CONTEXT_PARAMS;
 import com.google.protobuf.ByteString;
 import dev.segue.llama.Api;
 import dev.segue.llama.Brake;
+import dev.segue.llama.ContextHandle;
 import dev.segue.llama.Llama;
 import dev.segue.llama.Logits;
 import dev.segue.llama.Model;
@@ -32,7 +33,7 @@ public final class CurrentContext implements EngineContext {
     private final Brake brake = new Brake();
     private final Model model;
     private final Llama llama;
-    private final MemorySegment pointer;
+    private final ContextHandle context;
     private final MemorySegment memory;
     private final MixedBatch batch;
     private final Traits traits;
@@ -64,12 +65,13 @@ public final class CurrentContext implements EngineContext {
             CONTEXT_PARAMS.set(params, "cb_eval", brake.callback(arena));
         }
         llama.log().takeError();
-        pointer = llama.asSegment(CurrentApi.INIT_FROM_MODEL, model.pointer(), params);
+        MemorySegment pointer = llama.asSegment(CurrentApi.INIT_FROM_MODEL, model.pointer(), params);
         if (pointer.address() == 0) {
             arena.close();
             throw device.failure("allocate a context of " + cells + " tokens");
         }
         memory = llama.asSegment(CurrentApi.GET_MEMORY, pointer);
+        context = new ContextHandle(llama, pointer);
         batch = new MixedBatch(arena, model, pointer);
         boolean slides = llama.asInt(CurrentApi.MODEL_N_SWA, model.pointer()) > 0;
         traits = new Traits(cells, sequences, llama.log().quietly(this::mixes), !recurrent && !slides);
@@ -84,8 +86,8 @@ public final class CurrentContext implements EngineContext {
     public boolean compute(List<Span> spans, int threads, int checks, DoublePredicate shouldStop) {
         Cell first = spans.getFirst().cells().getFirst();
         boolean causal = first.isToken() || !spans.getFirst().viewOf(first).getBidirectional();
-        llama.run(CurrentApi.SET_CAUSAL_ATTN, pointer, causal);
-        llama.run(Api.SET_N_THREADS, pointer, threads, threads);
+        llama.run(CurrentApi.SET_CAUSAL_ATTN, context.pointer(), causal);
+        context.useThreads(threads);
         brake.arm(checks, shouldStop);
         int status = process(spans);
         boolean stopped = brake.disarm();
@@ -98,7 +100,7 @@ public final class CurrentContext implements EngineContext {
 
     @Override
     public Logits logits(int span) {
-        return model.logits(pointer, lastEntries[span]);
+        return model.logits(context.pointer(), lastEntries[span]);
     }
 
     @Override
@@ -115,19 +117,17 @@ public final class CurrentContext implements EngineContext {
 
     @Override
     public long savedBytes(int sequence, int cells) {
-        return llama.asLong(Api.STATE_SEQ_GET_SIZE, pointer, sequence);
+        return context.savedBytes(sequence);
     }
 
     @Override
     public void save(int sequence, MemorySegment into) {
-        if (llama.asLong(Api.STATE_SEQ_GET_DATA, pointer, into, into.byteSize(), sequence) == 0) {
-            throw new IllegalStateException("llama.cpp could not save a sequence.");
-        }
+        context.save(sequence, into);
     }
 
     @Override
     public void restore(int sequence, MemorySegment saved, int cells) {
-        if (llama.asLong(Api.STATE_SEQ_SET_DATA, pointer, saved, saved.byteSize(), sequence) == 0) {
+        if (!context.tryRestore(sequence, saved)) {
             throw new IllegalStateException("llama.cpp could not restore a sequence.");
         }
     }
@@ -135,8 +135,8 @@ public final class CurrentContext implements EngineContext {
     /** Returns once the device has finished too, so that an abort is never acknowledged while it computes. */
     private int process(List<Span> spans) {
         lastEntries = batch.fill(spans);
-        int status = llama.asInt(CurrentApi.PROCESS, pointer, DECODE, batch.pointer());
-        llama.run(CurrentApi.SYNCHRONIZE, pointer);
+        int status = llama.asInt(CurrentApi.PROCESS, context.pointer(), DECODE, batch.pointer());
+        llama.run(CurrentApi.SYNCHRONIZE, context.pointer());
         return status;
     }
 
@@ -155,7 +155,7 @@ public final class CurrentContext implements EngineContext {
     @Override
     public void close() {
         batch.close();
-        llama.run(Api.FREE, pointer);
+        context.close();
         arena.close();
     }
 }

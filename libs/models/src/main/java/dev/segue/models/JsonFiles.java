@@ -12,13 +12,13 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads and writes the JSON files of checkpoints and of the store. */
-final class Json {
+final class JsonFiles {
     static final JsonMapper MAPPER = JsonMapper.builder()
             // Python writes NaN and Infinity into config files.
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .build();
 
-    private Json() {}
+    private JsonFiles() {}
 
     static JsonNode read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {

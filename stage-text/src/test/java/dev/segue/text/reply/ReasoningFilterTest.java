@@ -1,4 +1,4 @@
-package dev.segue.text.external;
+package dev.segue.text.reply;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,7 +18,7 @@ class ReasoningFilterTest {
     void keepsOnlyTheAnswerWhereverItIsCut(String output, String answer) {
         String text = output.replace('~', '\n');
         for (int cut = 0; cut <= text.length(); cut++) {
-            ReasoningFilter filter = ReasoningFilter.forReply();
+            ReasoningFilter filter = ReasoningFilter.forRelayedChat();
             assertThat(filter.accept(text.substring(0, cut)) + filter.accept(text.substring(cut)) + filter.finish())
                     .isEqualTo(answer.replace('~', '\n'));
         }
@@ -26,7 +26,7 @@ class ReasoningFilterTest {
 
     @Test
     void aPromptMayOpenTheBlock() {
-        assertThat(ReasoningFilter.after("Assistant: <think>\n").accept("hm</think>Yes"))
+        assertThat(ReasoningFilter.forRelayedCompletion("Assistant: <think>\n").accept("hm</think>Yes"))
                 .isEqualTo("Yes");
     }
 }

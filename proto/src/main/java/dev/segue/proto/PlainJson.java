@@ -1,4 +1,4 @@
-package dev.segue.cli;
+package dev.segue.proto;
 
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
@@ -8,33 +8,32 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The contract's messages as plain JSON, as the HTTP API gives them. Unlike protobuf's own mapping, names keep their
- * underscores, 64-bit numbers are numbers, zeros are written, and {@code FINISH_REASON_STOP} is {@code "stop"}.
+ * The contract's messages as the maps and lists of plain JSON, as the HTTP API and the command give them. Unlike
+ * protobuf's own mapping, names keep their underscores, 64-bit numbers are numbers, zeros are written, and {@code
+ * FINISH_REASON_STOP} is {@code "stop"}. It is for messages that hold no bytes.
  */
-final class Json {
-    private Json() {}
+public enum PlainJson {
+    /** A message or an optional field that is unset is left out. */
+    SET_FIELDS,
 
-    static Map<String, Object> of(Message message) {
+    /** Such a field is written with its default, so that the shape never varies. Not for a {@code oneof}. */
+    ALL_FIELDS;
+
+    public Map<String, Object> of(Message message) {
         Map<String, Object> object = new LinkedHashMap<>();
         for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
             if (field.isMapField()) {
                 object.put(field.getName(), map((List<?>) message.getField(field)));
-            } else if (!field.hasPresence() || message.hasField(field)) {
+            } else if (this == ALL_FIELDS || !field.hasPresence() || message.hasField(field)) {
                 object.put(field.getName(), value(message.getField(field)));
             }
         }
         return object;
     }
 
-    static String write(Map<String, Object> object) {
-        return Printable.text(
-                JsonMapper.shared().writerWithDefaultPrettyPrinter().writeValueAsString(object));
-    }
-
-    private static Map<String, Object> map(List<?> entries) {
+    private Map<String, Object> map(List<?> entries) {
         Map<String, Object> map = new TreeMap<>();
         for (Object each : entries) {
             Message entry = (Message) each;
@@ -44,10 +43,10 @@ final class Json {
         return map;
     }
 
-    private static Object value(Object value) {
+    private Object value(Object value) {
         return switch (value) {
             case Message message -> of(message);
-            case List<?> list -> list.stream().map(Json::value).toList();
+            case List<?> list -> list.stream().map(this::value).toList();
             case EnumValueDescriptor constant -> {
                 String prefix =
                         constant.getType().getValues().getFirst().getName().replace("UNSPECIFIED", "");

@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Reads and writes the JSON of schemas and calls, keeping decimals exact. */
-final class Json {
+final class SchemaJson {
     /** Walks over a schema recurse once for each level. */
     private static final int MAX_NESTING = 128;
 
@@ -20,7 +20,7 @@ final class Json {
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
-    private Json() {}
+    private SchemaJson() {}
 
     static JsonNode parse(String text) {
         try {

@@ -8,12 +8,12 @@ import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** JSON to and from engines. Jackson's errors quote their input, so they go no further than this. */
-final class Json {
+final class EngineJson {
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build();
 
-    private Json() {}
+    private EngineJson() {}
 
     static ObjectNode object() {
         return MAPPER.createObjectNode();
