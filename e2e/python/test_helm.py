@@ -193,7 +193,7 @@ def test_the_rendered_services_answer_aloud_over_tls(tmp_path):
         # The gateway is its own peer, so a 404 shows that peers reach each other with the key and over TLS.
         abort = http.post(f"https://{gateway}:8080/segue/requests/x/abort", headers=client.auth_headers)
         assert abort.status_code == 404
-        assert 'segue_stage_queued{replica="0",stage="talker"} 0' in http.get(f"http://{talker}:8080/metrics").text
+        assert 'segue_stage_queued{replica="0",stage="talker",stage_id="3"} 0' in http.get(f"http://{talker}:8080/metrics").text
         stranger = certify(tmp_path / "stranger")
         assert [is_let_in(talker, mesh, shown) for shown in (mesh, stranger, None)] == [True, False, False]
         assert not is_let_in(talker, mesh, mesh, "/segue.v1.StageService/Describe")

@@ -28,7 +28,10 @@ final class ExitCode {
             return FAILED;
         }
         return switch (refusal.code()) {
-            case FAILURE_CODE_INVALID_REQUEST, FAILURE_CODE_UNSUPPORTED, FAILURE_CODE_UNAUTHENTICATED -> BAD_INPUT;
+            case FAILURE_CODE_INVALID_REQUEST,
+                    FAILURE_CODE_UNSUPPORTED,
+                    FAILURE_CODE_UNAUTHENTICATED,
+                    FAILURE_CODE_FORBIDDEN -> BAD_INPUT;
             case FAILURE_CODE_FULL, FAILURE_CODE_UNAVAILABLE -> UNAVAILABLE;
             default -> FAILED;
         };

@@ -2,8 +2,9 @@ package dev.segue.gateway;
 
 import dev.segue.deployment.Notice;
 import dev.segue.deployment.Plan;
+import dev.segue.gateway.access.Keyring;
+import dev.segue.gateway.access.Team;
 import dev.segue.gateway.edge.Aborts;
-import dev.segue.gateway.edge.ApiKey;
 import dev.segue.gateway.routing.Discovery;
 import dev.segue.gateway.routing.Endpoints;
 import dev.segue.gateway.routing.Fleet;
@@ -17,9 +18,13 @@ import dev.segue.gateway.telemetry.Traces;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.gateway.time.Ticker;
 import dev.segue.gateway.turn.Pipeline;
+import dev.segue.gateway.turn.Switchboard;
 import dev.segue.gateway.turn.TurnReport;
 import dev.segue.operations.MeshSecret;
+import dev.segue.operations.Secret;
 import dev.segue.operations.Tls;
+import dev.segue.proto.SegueException;
+import dev.segue.v1.FailureCode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -35,15 +40,17 @@ public final class Gateway implements AutoCloseable {
     /** A new replica is to get work within ten seconds, of which cluster DNS may take five. */
     private static final Duration DNS_POLL = Duration.ofSeconds(2);
 
+    private static final Duration KEYS_POLL = Duration.ofMillis(500);
+
     private final Plan plan;
     private final Tls tls;
-    private final ApiKey key;
+    private final Keyring keys;
     private final Optional<Traces> traces;
     private final Metrics metrics = new Metrics();
     private final Refusals refusals = new Refusals(metrics, NanoClock.SYSTEM);
     private final Fleet fleet;
     private final Children children;
-    private final Pipeline pipeline;
+    private final Switchboard switchboard;
     private final Sessions sessions;
     private final Aborts aborts;
     private final List<Ticker> tickers;
@@ -53,41 +60,43 @@ public final class Gateway implements AutoCloseable {
     public Gateway(Plan plan, Map<String, String> environment, Consumer<Notice.Progress> progress) {
         this.plan = plan;
         tls = Tls.from(environment);
-        key = ApiKey.from(environment);
+        keys = new Keyring(plan, environment);
         traces = Traces.from(environment);
         MeshSecret secret = MeshSecret.from(environment).orRandom();
-        fleet = new Fleet(plan, new StageChannels(tls.towardsStages(), secret.shown())::open, NanoClock.SYSTEM);
+        fleet = new Fleet(plan, new StageChannels(tls.towardsStages(), secret.shown()), NanoClock.SYSTEM);
         children = new Children(plan, fleet, secret, progress);
-        pipeline = new Pipeline(plan, fleet, children::ledger, NanoClock.SYSTEM, this::report);
-        sessions = new Sessions(pipeline, new SessionLog(refusals), NanoClock.SYSTEM);
-        aborts = new Aborts(pipeline, key, tls.towardsPeers());
-        metrics.watch(pipeline, sessions::count);
+        switchboard = new Switchboard(plan, fleet, children::ledger, NanoClock.SYSTEM, this::report);
+        sessions = new Sessions(switchboard, new SessionLog(refusals), NanoClock.SYSTEM);
+        aborts = new Aborts(switchboard, tls.towardsPeers());
+        metrics.watch(switchboard, sessions::live);
         Discovery discovery = new Discovery(plan, fleet, Endpoints.SYSTEM);
         tickers = List.of(
                 new Ticker("liveness", TICK, fleet::tick),
-                new Ticker("pacing", TICK, pipeline::tick),
+                new Ticker("pacing", TICK, switchboard::tick),
                 new Ticker("sessions", TICK, sessions::tick),
+                new Ticker("keys", KEYS_POLL, this::reviewKeys),
                 new Ticker("discovery", DNS_POLL, discovery::poll));
     }
 
     /** Opens the ports at once, so that health can say what is missing, and returns when the local stages are ready. */
     public Notice.Ready serve(String host, int httpPort, int grpcPort) {
-        List<Object> services = List.of(pipeline, sessions, aborts, metrics, refusals, key);
+        List<Object> services = List.of(switchboard, sessions, aborts, metrics, refusals, keys);
         Edges opened = Edges.open(services, plan.gateway(), tls, host, httpPort, grpcPort);
         edges = opened;
         children.awaitReady();
         fleet.awaitLocalStages();
+        checkVoices();
         return opened.ports();
     }
 
-    public Pipeline pipeline() {
-        return pipeline;
+    public Switchboard switchboard() {
+        return switchboard;
     }
 
     @Override
     public void close() {
         sessions.drain();
-        pipeline.drain(plan.gateway().drainTimeout());
+        switchboard.drain(plan.gateway().drainTimeout());
         sessions.awaitDrained();
         Edges opened = edges;
         if (opened != null) {
@@ -98,6 +107,24 @@ public final class Gateway implements AutoCloseable {
         fleet.close();
         children.close();
         traces.ifPresent(Traces::close);
+    }
+
+    private void reviewKeys() {
+        keys.poll();
+        sessions.endUnless(keys::stillAdmits);
+    }
+
+    /** Only a talker knows its voices, so a pipeline's cannot be checked with the rest of deploy.yaml. */
+    private void checkVoices() {
+        for (Pipeline pipeline : switchboard.pipelines(Team.operator(new Secret("")))) {
+            try {
+                var _ = pipeline.voices();
+            } catch (SegueException e) {
+                if (e.code() != FailureCode.FAILURE_CODE_UNAVAILABLE) {
+                    throw e;
+                }
+            }
+        }
     }
 
     private void report(TurnReport report) {

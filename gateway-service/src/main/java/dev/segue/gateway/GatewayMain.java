@@ -1,6 +1,7 @@
 package dev.segue.gateway;
 
 import dev.segue.deployment.Notice;
+import dev.segue.deployment.Plan;
 import dev.segue.deployment.Plans;
 import dev.segue.deployment.Supervisor;
 import dev.segue.launcher.ProgressBars;
@@ -25,10 +26,11 @@ public final class GatewayMain {
         try {
             Logs.start("gateway");
             GatewayArguments arguments = GatewayArguments.parse(args);
-            Exposure.checkGateway(arguments.host(), System.getenv());
+            Plan plan = Plans.load(arguments.config());
+            Exposure.checkGateway(arguments.host(), plan.gateway(), System.getenv());
             Consumer<Notice.Progress> progress =
                     List.of(args).contains("--supervised") ? supervisor::tell : ProgressBars.onStandardError()::update;
-            Gateway gateway = new Gateway(Plans.load(arguments.config()), System.getenv(), progress);
+            Gateway gateway = new Gateway(plan, System.getenv(), progress);
             Runtime.getRuntime().addShutdownHook(new Thread(gateway::close, "shutdown"));
             Notice.Ready ports = gateway.serve(arguments.host(), arguments.httpPort(), arguments.grpcPort());
             LoggerFactory.getLogger(GatewayMain.class)

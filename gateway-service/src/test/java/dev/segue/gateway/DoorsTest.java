@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.segue.deployment.GatewaySettings;
 import dev.segue.operations.Exposure;
 import dev.segue.operations.Secret;
 import java.io.IOException;
@@ -22,16 +23,16 @@ class DoorsTest {
         Map<String, String> key = Map.of("SEGUE_API_KEY", "k", "SEGUE_MESH_SECRET", " ", "SEGUE_OPEN", "false");
         Map<String, String> secret = Map.of("SEGUE_MESH_SECRET", "s");
 
-        assertThatThrownBy(() -> Exposure.checkGateway(host, secret))
+        assertThatThrownBy(() -> Exposure.checkGateway(host, GatewaySettings.DEFAULTS, secret))
                 .hasMessageContainingAll("SEGUE_API_KEY", "SEGUE_OPEN");
         assertThatThrownBy(() -> Exposure.checkStage(host, key))
                 .hasMessageContainingAll("SEGUE_MESH_SECRET", "SEGUE_OPEN");
         assertThatNoException().isThrownBy(() -> {
-            Exposure.checkGateway(host, key);
+            Exposure.checkGateway(host, GatewaySettings.DEFAULTS, key);
             Exposure.checkStage(host, secret);
-            Exposure.checkGateway(host, Map.of("SEGUE_OPEN", "true"));
+            Exposure.checkGateway(host, GatewaySettings.DEFAULTS, Map.of("SEGUE_OPEN", "true"));
             Exposure.checkStage("127.0.0.1", Map.of());
-            Exposure.checkGateway("::1", Map.of());
+            Exposure.checkGateway("::1", GatewaySettings.DEFAULTS, Map.of());
         });
     }
 

@@ -63,6 +63,11 @@ public final class SegueException extends RuntimeException {
         return new SegueException(FailureCode.FAILURE_CODE_FULL, param, message, null);
     }
 
+    /** The caller is known, and may not do this. */
+    public static SegueException forbidden(String param, String message) {
+        return new SegueException(FailureCode.FAILURE_CODE_FORBIDDEN, param, message, null);
+    }
+
     public static SegueException unavailable(String message) {
         return new SegueException(FailureCode.FAILURE_CODE_UNAVAILABLE, message);
     }
@@ -116,6 +121,7 @@ public final class SegueException extends RuntimeException {
             case FAILURE_CODE_INVALID_REQUEST -> Status.INVALID_ARGUMENT;
             case FAILURE_CODE_UNSUPPORTED -> Status.FAILED_PRECONDITION;
             case FAILURE_CODE_UNAUTHENTICATED -> Status.UNAUTHENTICATED;
+            case FAILURE_CODE_FORBIDDEN -> Status.PERMISSION_DENIED;
             case FAILURE_CODE_NOT_FOUND -> Status.NOT_FOUND;
             case FAILURE_CODE_DUPLICATE_ID -> Status.ALREADY_EXISTS;
             case FAILURE_CODE_FULL -> Status.RESOURCE_EXHAUSTED;

@@ -14,9 +14,9 @@ final class ContentKey {
 
     private ContentKey() {}
 
-    /** Equal only for equal bytes that are seen in an equal {@code context}. */
+    /** Equal only for equal bytes that are seen in an equal {@code context}, by calls of one cache scope. */
     static String of(ByteString bytes, String context, Call<?, ?> call) {
-        Hasher hasher = Hashing.sha256().newHasher().putString(context + "\0", UTF_8);
+        Hasher hasher = Hashing.sha256().newHasher().putString(call.cacheScope() + "\0" + context + "\0", UTF_8);
         for (int at = 0; at < bytes.size(); at += STEP_BYTES) {
             call.throwIfStopped();
             hasher.putBytes(

@@ -1,10 +1,12 @@
 package dev.segue.gateway.edge;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.segue.gateway.access.Keyring;
+import dev.segue.gateway.access.Team;
 import dev.segue.gateway.routing.Endpoints;
 import dev.segue.gateway.routing.StageChannels;
-import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.RequestIds;
+import dev.segue.gateway.turn.Switchboard;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.AbortRequest;
 import dev.segue.v1.AbortResponse;
@@ -42,24 +44,22 @@ public final class Aborts implements AutoCloseable {
         UNKNOWN
     }
 
-    private final Pipeline pipeline;
+    private final Switchboard switchboard;
     private final ChannelCredentials credentials;
-    private final Metadata headers = new Metadata();
+
     private final Map<String, ManagedChannel> channels = new HashMap<>();
 
-    /** Peers have the same key as this gateway. */
-    public Aborts(Pipeline pipeline, ApiKey key, ChannelCredentials credentials) {
-        this.pipeline = pipeline;
+    public Aborts(Switchboard switchboard, ChannelCredentials credentials) {
+        this.switchboard = switchboard;
         this.credentials = credentials;
-        headers.put(ApiKey.GRPC_HEADER, key.authorization());
     }
 
-    /** As {@link Pipeline#abort}. Refuses as unavailable if the request may be with a peer that does not answer. */
-    public boolean abort(String id) {
-        return switch (pipeline.isLive(RequestIds.checked(id)) ? Answer.UNKNOWN : askPeers(id)) {
+    /** As {@link Switchboard#abort}. Refuses as unavailable if the request may be with a peer that does not answer. */
+    public boolean abort(Team team, String id) {
+        return switch (switchboard.isLive(team, RequestIds.checked(id)) ? Answer.UNKNOWN : askPeers(team, id)) {
             case ABORTED -> true;
             case ENDED -> false;
-            case UNKNOWN -> pipeline.abort(id);
+            case UNKNOWN -> switchboard.abort(team, id);
             case SILENT -> throw SegueException.unavailable("A gateway that may hold the request did not answer.");
         };
     }
@@ -69,11 +69,14 @@ public final class Aborts implements AutoCloseable {
         channels.values().forEach(ManagedChannel::shutdownNow);
     }
 
-    private Answer askPeers(String id) {
+    /** They have the same keys as this gateway, and are shown the caller's own. */
+    private Answer askPeers(Team team, String id) {
+        Metadata headers = new Metadata();
+        headers.put(Keyring.GRPC_HEADER, Keyring.BEARER + team.key().reveal());
         List<ManagedChannel> peers =
-                peers(Endpoints.SYSTEM.resolve(pipeline.plan().gateway().peers()));
+                peers(Endpoints.SYSTEM.resolve(switchboard.plan().gateway().peers()));
         BlockingQueue<Answer> answers = new LinkedBlockingQueue<>();
-        peers.forEach(peer -> Thread.startVirtualThread(() -> answers.add(ask(peer, id))));
+        peers.forEach(peer -> Thread.startVirtualThread(() -> answers.add(ask(peer, headers, id))));
         Answer best = Answer.UNKNOWN;
         for (int heard = 0; heard < peers.size() && best != Answer.ABORTED; heard++) {
             best = Collections.min(List.of(best, Uninterruptibles.takeUninterruptibly(answers)));
@@ -81,7 +84,7 @@ public final class Aborts implements AutoCloseable {
         return best;
     }
 
-    private Answer ask(ManagedChannel peer, String id) {
+    private Answer ask(ManagedChannel peer, Metadata headers, String id) {
         try {
             peer.resetConnectBackoff();
             AbortResponse response = GatewayServiceGrpc.newBlockingStub(peer)

@@ -25,6 +25,7 @@ public record Allotments(Allotment requests, Allotment sessions, Allotment embed
 
     private static Allotment bytes(String limit, String content, long capacity) {
         return new Allotment(
+                "the gateway's room for " + content,
                 capacity,
                 lack -> lack.couldNeverFit()
                         ? SegueException.invalid(

@@ -13,8 +13,8 @@ public final class Arrival implements AutoCloseable {
     private long bytes;
 
     /** {@code copies} is how many times over a message exists while it is parsed. */
-    public Arrival(Allotment allotment, int copies) {
-        this.lease = allotment.open();
+    public Arrival(Allotment allotment, String key, int copies) {
+        this.lease = allotment.open(key);
         this.capacity = allotment.capacity();
         this.copies = copies;
     }

@@ -29,7 +29,7 @@ public final class Discovery {
     public void poll() {
         for (StagePlan stage : stages) {
             Set<String> unmet = new HashSet<>(endpoints.resolve(stage.endpoints()));
-            Map<Integer, Replica> known = fleet.poolOf(stage.stageId()).replicas();
+            Map<Integer, Replica> known = fleet.pool(stage.stageId()).replicas();
             known.forEach((index, replica) -> {
                 boolean listed = unmet.remove(replica.address());
                 boolean dead = replica.state() == Replica.State.LOST || replica.state() == Replica.State.STARTING;

@@ -5,17 +5,17 @@ import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.v1.ReplicaStatus;
-import io.grpc.ManagedChannel;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
+import java.util.function.IntPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,14 +37,13 @@ public final class Fleet implements AutoCloseable {
     private final Map<Integer, StagePool> pools = new LinkedHashMap<>();
     private final List<Replica> everyone = new CopyOnWriteArrayList<>();
     private final Set<List<Integer>> startingChildren = ConcurrentHashMap.newKeySet();
-    private final Function<String, ManagedChannel> channels;
+    private final StageChannels channels;
     private final NanoClock clock;
     private final Duration livenessTimeout;
     private volatile FrozenListener frozenListener = (_, _) -> {};
     private long lastTickNanos;
 
-    /** {@code channels} opens a channel to {@code HOST:PORT}. */
-    public Fleet(Plan plan, Function<String, ManagedChannel> channels, NanoClock clock) {
+    public Fleet(Plan plan, StageChannels channels, NanoClock clock) {
         plan.stages().forEach(stage -> pools.put(stage.stageId(), new StagePool(stage)));
         this.channels = channels;
         this.clock = clock;
@@ -52,10 +51,8 @@ public final class Fleet implements AutoCloseable {
         this.lastTickNanos = clock.nanos();
     }
 
-    public Optional<StagePool> pool(StageRole role) {
-        return pools.values().stream()
-                .filter(pool -> pool.plan().role() == role)
-                .findFirst();
+    public StagePool pool(int stageId) {
+        return Objects.requireNonNull(pools.get(stageId));
     }
 
     public void onFrozen(FrozenListener listener) {
@@ -64,8 +61,8 @@ public final class Fleet implements AutoCloseable {
 
     /** Connects to a replica, in place of any that had its index. */
     public void add(int stageId, int index, String address) {
-        StagePool pool = poolOf(stageId);
-        Replica replica = new Replica(address, channels.apply(address), clock, new Replica.Observer() {
+        StagePool pool = pool(stageId);
+        Replica.Observer observer = new Replica.Observer() {
             @Override
             public void stateChanged(Replica changed) {
                 pool.membersChanged();
@@ -75,7 +72,10 @@ public final class Fleet implements AutoCloseable {
             public void workChanged() {
                 shareCores();
             }
-        });
+        };
+        Replica replica = pool.plan().role() == StageRole.FILTER
+                ? new FilterReplica(pool.plan(), address, channels.openToFilter(address), clock, observer)
+                : new StageReplica(address, channels.open(address), clock, observer);
         everyone.add(replica);
         pool.put(index, replica).ifPresent(this::retire);
         replica.connect();
@@ -119,9 +119,10 @@ public final class Fleet implements AutoCloseable {
         }
     }
 
-    /** Asks all replicas at once, so that frozen ones cost half a second between them. */
-    public List<ReplicaStatus> status() {
+    /** Asks all the replicas of these stages at once, so that frozen ones cost half a second between them. */
+    public List<ReplicaStatus> status(IntPredicate stageIds) {
         List<CompletableFuture<ReplicaStatus>> asked = pools.values().stream()
+                .filter(pool -> stageIds.test(pool.plan().stageId()))
                 .flatMap(pool -> pool.statusTasks().stream())
                 .map(task -> CompletableFuture.supplyAsync(task, Thread::startVirtualThread))
                 .toList();
@@ -136,7 +137,7 @@ public final class Fleet implements AutoCloseable {
         for (StagePool pool : pools.values()) {
             pool.replicas().forEach((index, replica) -> {
                 if (gatewayPaused) {
-                    replica.excuseSilence();
+                    replica.heard();
                 }
                 checkLiveness(pool.plan(), index, replica);
                 replica.connect();
@@ -149,12 +150,8 @@ public final class Fleet implements AutoCloseable {
         everyone.forEach(this::retire);
     }
 
-    StagePool poolOf(int stageId) {
-        return Optional.ofNullable(pools.get(stageId)).orElseThrow();
-    }
-
     void remove(int stageId, int index) {
-        poolOf(stageId).remove(index, null).ifPresent(this::retire);
+        pool(stageId).remove(index, null).ifPresent(this::retire);
     }
 
     private void checkLiveness(StagePlan stage, int index, Replica replica) {
@@ -172,7 +169,7 @@ public final class Fleet implements AutoCloseable {
     }
 
     private void standIn(int stageId, int index, ReplicaStatus.Builder status) {
-        poolOf(stageId).remove(index, status.build()).ifPresent(this::retire);
+        pool(stageId).remove(index, status.build()).ifPresent(this::retire);
     }
 
     private void retire(Replica replica) {

@@ -45,9 +45,9 @@ final class Member {
     }
 
     /** Goes by this gateway's own count, which is exact. If others have filled the replica, it says so itself. */
-    boolean hasRoom() {
+    int freePlaces() {
         Capacity capacity = replica.report().getCapacity();
-        return places < capacity.getSlots() + capacity.getQueueLength();
+        return Math.max(0, capacity.getSlots() + capacity.getQueueLength() - places);
     }
 
     boolean isBroken() {

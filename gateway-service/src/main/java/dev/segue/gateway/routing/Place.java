@@ -19,15 +19,21 @@ public final class Place {
 
     private final StagePool pool;
     private final Member member;
+    private final String key;
     private final AtomicBoolean released = new AtomicBoolean();
 
-    Place(StagePool pool, Member member) {
+    Place(StagePool pool, Member member, String key) {
+        this.key = key;
         this.pool = pool;
         this.member = member;
     }
 
     public <I, O> StageCall<I, O> open(StageMethod<I, O> method, CallOpen open) {
-        return member.replica().open(method, open);
+        return member.replica().keep(new StageCall<>(member.replica(), method, open));
+    }
+
+    public FilterCall openFilter() {
+        return member.replica().keep(new FilterCall(member.replica()));
     }
 
     public String address() {
@@ -45,7 +51,7 @@ public final class Place {
     /** Only the first outcome counts. */
     public void release(Outcome outcome) {
         if (released.compareAndSet(false, true)) {
-            pool.release(member, outcome);
+            pool.release(member, key, outcome);
         }
     }
 }

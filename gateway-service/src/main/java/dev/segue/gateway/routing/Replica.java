@@ -1,29 +1,18 @@
 package dev.segue.gateway.routing;
 
 import dev.segue.gateway.time.NanoClock;
-import dev.segue.proto.StageMethod;
-import dev.segue.v1.CallOpen;
-import dev.segue.v1.DescribeRequest;
 import dev.segue.v1.DescribeResponse;
-import dev.segue.v1.StageServiceGrpc;
-import dev.segue.v1.WatchRequest;
-import dev.segue.v1.WatchResponse;
-import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.Context;
 import io.grpc.ManagedChannel;
-import io.grpc.Metadata;
-import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The connection to one stage process: its heartbeats, its last report and the calls that are open on it. */
-final class Replica implements AutoCloseable {
+/** The connection to one process of a stage: whether it lives, its last report and the calls that are open on it. */
+abstract sealed class Replica implements AutoCloseable permits StageReplica, FilterReplica {
     enum State {
         STARTING,
         READY,
@@ -42,74 +31,77 @@ final class Replica implements AutoCloseable {
         void workChanged();
     }
 
-    private static final long RECONNECT_NANOS = Duration.ofMillis(250).toNanos();
+    private static final long PROBE_PAUSE_NANOS = Duration.ofMillis(250).toNanos();
 
-    /** A status report must answer even while a replica is frozen. */
-    private static final long DESCRIBE_MILLIS = 500;
+    final ManagedChannel channel;
+    final NanoClock clock;
+    final Set<ReplicaCall<?, ?>> calls = ConcurrentHashMap.newKeySet();
+    volatile DescribeResponse report = DescribeResponse.getDefaultInstance();
 
     private final String address;
-    private final ManagedChannel channel;
-    private final NanoClock clock;
     private final Observer observer;
-    private final Set<StageCall<?, ?>> calls = ConcurrentHashMap.newKeySet();
     private volatile State state = State.STARTING;
     private volatile String reason = "";
-    private volatile DescribeResponse report = DescribeResponse.getDefaultInstance();
-    private volatile int foreignCalls;
     private volatile long lastHeardNanos;
-    private @Nullable ClientCall<WatchRequest, WatchResponse> watch;
-    private long nextConnectNanos;
-    private int toldNeighbours;
+
+    /** The call by which it shows that it lives. */
+    private @Nullable ClientCall<?, ?> probe;
+
+    private long nextProbeNanos;
 
     Replica(String address, ManagedChannel channel, NanoClock clock, Observer observer) {
         this.address = address;
         this.channel = channel;
         this.clock = clock;
         this.observer = observer;
-        lastHeardNanos = nextConnectNanos = clock.nanos();
+        lastHeardNanos = nextProbeNanos = clock.nanos();
     }
 
-    String address() {
+    /** Brings {@link #report} up to date, if that takes no more than half a second. */
+    abstract void refresh();
+
+    /** Other gateways' calls, as far as it says. */
+    abstract int foreignCalls();
+
+    abstract void tellNeighbours(int busy);
+
+    /** Called with the lock held. Its listener must pass over whatever comes once it is no longer {@link #isProbe}. */
+    abstract ClientCall<?, ?> startProbe();
+
+    final String address() {
         return address;
     }
 
-    String host() {
+    final String host() {
         return address.substring(0, address.lastIndexOf(':'));
     }
 
-    State state() {
+    final State state() {
         return state;
     }
 
     /** Why the replica is not ready; may be empty. */
-    String reason() {
+    final String reason() {
         return reason;
     }
 
-    DescribeResponse report() {
+    final DescribeResponse report() {
         return report;
     }
 
-    /** Other gateways' calls, as of the last heartbeat. */
-    int foreignCalls() {
-        return foreignCalls;
-    }
-
-    long silenceNanos() {
+    final long silenceNanos() {
         return clock.nanos() - lastHeardNanos;
     }
 
-    boolean hasCalls() {
+    final boolean hasCalls() {
         return !calls.isEmpty();
     }
 
-    boolean isComputing() {
-        return calls.stream().anyMatch(StageCall::isComputing);
+    final boolean isComputing() {
+        return calls.stream().anyMatch(ReplicaCall::isComputing);
     }
 
-    <I, O> StageCall<I, O> open(StageMethod<I, O> method, CallOpen open) {
-        StageCall<I, O> call = new StageCall<>(this, method, channel.newCall(method.descriptor(), CallOptions.DEFAULT));
-        call.start(open);
+    final <C extends ReplicaCall<?, ?>> C keep(C call) {
         calls.add(call);
         if (state == State.LOST) {
             call.lose(reason);
@@ -117,121 +109,71 @@ final class Replica implements AutoCloseable {
         return call;
     }
 
-    void forget(StageCall<?, ?> call) {
+    void forget(ReplicaCall<?, ?> call) {
         calls.remove(call);
         workChanged();
     }
 
-    void workChanged() {
+    final void workChanged() {
         observer.workChanged();
     }
 
-    /** A fresh report if the replica gives one in time, else its last. */
-    DescribeResponse describe() {
-        if (state == State.READY || state == State.DRAINING) {
-            try {
-                report = StageServiceGrpc.newBlockingStub(channel)
-                        .withDeadlineAfter(DESCRIBE_MILLIS, TimeUnit.MILLISECONDS)
-                        .describe(DescribeRequest.getDefaultInstance());
-            } catch (StatusRuntimeException e) {
-                // The heartbeats decide whether it is lost.
-            }
-        }
-        return report;
-    }
-
-    /** Opens the heartbeat stream if there is none and it is time to try again. */
-    synchronized void connect() {
-        if (watch != null || channel.isShutdown() || clock.nanos() - nextConnectNanos < 0) {
-            return;
-        }
-        channel.resetConnectBackoff();
-        ClientCall<WatchRequest, WatchResponse> call =
-                channel.newCall(StageServiceGrpc.getWatchMethod(), CallOptions.DEFAULT);
-        watch = call;
-        toldNeighbours = 0;
-        Context.ROOT.run(() -> call.start(new Heartbeats(call), new Metadata()));
-        call.request(Integer.MAX_VALUE);
-    }
-
-    synchronized void tellNeighbours(int busy) {
-        if (watch != null && busy != toldNeighbours) {
-            toldNeighbours = busy;
-            watch.sendMessage(WatchRequest.newBuilder().setBusyNeighbours(busy).build());
+    /** Starts a probe if there is none and it is time for one. */
+    final synchronized void connect() {
+        if (probe == null && !channel.isShutdown() && clock.nanos() - nextProbeNanos >= 0) {
+            channel.resetConnectBackoff();
+            Context.ROOT.run(() -> probe = startProbe());
         }
     }
 
-    /** Forgives the silence so far, because the gateway itself was not listening. */
-    void excuseSilence() {
+    /** Also forgives the silence of a time in which the gateway itself was not listening. */
+    final void heard() {
         lastHeardNanos = clock.nanos();
     }
 
-    /** Gives the replica up, and its calls with it. It comes back by itself if it answers a new heartbeat stream. */
-    void lose(String why) {
-        dropWatch(why);
+    /** Gives the replica up, and its calls with it. It comes back by itself if it answers a new probe. */
+    final void lose(String why) {
+        turnAway(why);
         // The old connection may be one that swallows everything, so the next try gets a new one.
         channel.enterIdle();
         calls.forEach(call -> call.lose(why));
     }
 
     @Override
-    public void close() {
+    public final void close() {
         lose("it was taken out of the mesh");
         channel.shutdownNow();
     }
 
-    private void dropWatch(String why) {
+    /** Counts it as lost to new calls, and leaves those that it has to end by themselves. */
+    final void turnAway(String why) {
         synchronized (this) {
-            ClientCall<WatchRequest, WatchResponse> dropped = watch;
-            watch = null;
-            nextConnectNanos = clock.nanos() + RECONNECT_NANOS;
-            reason = why;
-            state = state == State.STARTING ? State.STARTING : State.LOST;
+            ClientCall<?, ?> dropped = probe;
+            endProbe();
+            enter(state == State.STARTING ? State.STARTING : State.LOST, why);
             if (dropped != null) {
                 dropped.cancel(why, null);
             }
         }
-        observer.stateChanged(this);
+        announce();
     }
 
-    private final class Heartbeats extends ClientCall.Listener<WatchResponse> {
-        private final ClientCall<WatchRequest, WatchResponse> call;
+    final synchronized boolean isProbe(ClientCall<?, ?> call) {
+        return call.equals(probe);
+    }
 
-        Heartbeats(ClientCall<WatchRequest, WatchResponse> call) {
-            this.call = call;
-        }
+    final synchronized void endProbe() {
+        probe = null;
+        nextProbeNanos = clock.nanos() + PROBE_PAUSE_NANOS;
+    }
 
-        @Override
-        public void onMessage(WatchResponse beat) {
-            synchronized (Replica.this) {
-                if (!call.equals(watch)) {
-                    return;
-                }
-                lastHeardNanos = clock.nanos();
-                foreignCalls = Math.max(0, beat.getCalls() - calls.size());
-                if (!beat.hasReport()) {
-                    return;
-                }
-                report = beat.getReport();
-                reason = "";
-                state = report.getStatus().getState().equals(State.READY.label()) ? State.READY : State.DRAINING;
-            }
-            observer.stateChanged(Replica.this);
-        }
+    /** To be followed by {@link #announce}, once the lock is let go. */
+    final synchronized void enter(State next, String why) {
+        state = next;
+        reason = why;
+    }
 
-        @Override
-        public void onClose(Status status, Metadata trailers) {
-            synchronized (Replica.this) {
-                if (!call.equals(watch)) {
-                    return;
-                }
-            }
-            if (status.isOk()) {
-                // It has drained. Its last calls may still be ending, so they are left to do so.
-                dropWatch("it has shut down");
-            } else {
-                lose("its connection failed (" + status.getDescription() + ")");
-            }
-        }
+    final void announce() {
+        observer.stateChanged(this);
     }
 }

@@ -21,15 +21,24 @@ public final class StageChannels {
     }
 
     public ManagedChannel open(String address) {
-        return NettyChannelBuilder.forTarget("dns:///" + address, credentials)
-                .proxyDetector(_ -> null)
+        return builder(address)
                 .intercept(interceptors)
-                .disableRetry()
-                .disableServiceConfigLookUp()
                 .maxInboundMessageSize(MAX_MESSAGE_BYTES)
                 // Stages allow a ping every 10 s.
                 .keepAliveTime(20, TimeUnit.SECONDS)
                 .keepAliveTimeout(10, TimeUnit.SECONDS)
                 .build();
+    }
+
+    /** A filter is somebody else's program, so it is not shown what opens the other stages. */
+    ManagedChannel openToFilter(String address) {
+        return builder(address).build();
+    }
+
+    private NettyChannelBuilder builder(String address) {
+        return NettyChannelBuilder.forTarget("dns:///" + address, credentials)
+                .proxyDetector(_ -> null)
+                .disableRetry()
+                .disableServiceConfigLookUp();
     }
 }

@@ -1,16 +1,18 @@
 package dev.segue.gateway.routing;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import dev.segue.deployment.StagePlan;
+import dev.segue.operations.memory.FairShare;
+import dev.segue.operations.memory.RecentCache;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Abilities;
 import dev.segue.v1.DescribeResponse;
 import dev.segue.v1.ReplicaStatus;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SequencedMap;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
@@ -21,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One stage's replicas, and the choice between them. */
 public final class StagePool {
+    private record Topic(String key, int affinity) {}
+
     /** Far more conversations and images than replicas' caches hold. */
     private static final int MAX_AFFINITIES = 4096;
 
@@ -30,7 +34,8 @@ public final class StagePool {
     private final StagePlan plan;
     private final SortedMap<Integer, Member> members = new TreeMap<>();
     private final SortedMap<Integer, ReplicaStatus> absent = new TreeMap<>();
-    private final SequencedMap<Integer, String> lastAddressByAffinity = new LinkedHashMap<>();
+    private final RecentCache<Topic, String> lastAddresses = RecentCache.ofCount(MAX_AFFINITIES);
+    private final Multiset<String> placesByKey = HashMultiset.create();
 
     private DescribeResponse lastReport = DescribeResponse.getDefaultInstance();
     private long turn;
@@ -43,8 +48,13 @@ public final class StagePool {
         return plan;
     }
 
-    /** Takes a place on the best replica, or refuses at once as full or unavailable. */
+    /** Takes a new request's place on the best replica, or refuses at once as full or unavailable. */
     public synchronized Place take(ReplicaWish wish) {
+        int free = suitable(wish.suits()).mapToInt(Member::freePlaces).sum();
+        if (free > 0 && !FairShare.allows(wish.key(), placesByKey.count(wish.key()), free - 1)) {
+            throw FairShare.refusal(wish.key(), "the " + plan.role().label())
+                    .in(plan.role().label());
+        }
         return tryTake(wish).orElseThrow(() -> refusal(wish.suits()));
     }
 
@@ -53,11 +63,12 @@ public final class StagePool {
      * loaded one.
      */
     public synchronized Optional<Place> tryTake(ReplicaWish wish) {
-        String warm = wish.affinity().isPresent()
-                ? lastAddressByAffinity.get(wish.affinity().getAsInt())
-                : null;
+        Optional<Topic> topic = wish.affinity().stream()
+                .mapToObj(affinity -> new Topic(wish.key(), affinity))
+                .findAny();
+        String warm = topic.flatMap(lastAddresses::get).orElse("");
         List<Member> candidates = suitable(wish.suits())
-                .filter(member -> wish.mayQueue() ? member.hasRoom() : member.hasFreeSlot())
+                .filter(member -> wish.mayQueue() ? member.freePlaces() > 0 : member.hasFreeSlot())
                 .filter(member -> !wish.avoid().contains(member.replica().address()))
                 .sorted(Comparator.comparing(
                                 (Member member) -> !(member.replica().address().equals(warm) && member.hasFreeSlot()))
@@ -66,8 +77,10 @@ public final class StagePool {
                 .toList();
         for (Member member : candidates) {
             if (member.tryTake(++turn)) {
-                wish.affinity().ifPresent(key -> remember(key, member));
-                return Optional.of(new Place(this, member));
+                topic.ifPresent(
+                        known -> lastAddresses.put(known, member.replica().address()));
+                placesByKey.add(wish.key());
+                return Optional.of(new Place(this, member, wish.key()));
             }
         }
         return Optional.empty();
@@ -163,7 +176,7 @@ public final class StagePool {
         SortedMap<Integer, Supplier<ReplicaStatus>> tasks = new TreeMap<>();
         absent.forEach((index, status) -> tasks.put(index, () -> status));
         members.forEach((index, member) -> tasks.put(index, () -> {
-            member.replica().describe();
+            member.replica().refresh();
             return status(index, member);
         }));
         return List.copyOf(tasks.values());
@@ -174,7 +187,8 @@ public final class StagePool {
         notifyAll();
     }
 
-    synchronized void release(Member member, Place.Outcome outcome) {
+    synchronized void release(Member member, String key, Place.Outcome outcome) {
+        placesByKey.remove(key);
         member.release(outcome);
         notifyAll();
     }
@@ -190,13 +204,6 @@ public final class StagePool {
 
     private boolean hasRole(Replica replica) {
         return replica.report().getStatus().getRole().equals(plan.role().label());
-    }
-
-    private void remember(int affinity, Member member) {
-        lastAddressByAffinity.putLast(affinity, member.replica().address());
-        if (lastAddressByAffinity.size() > MAX_AFFINITIES) {
-            lastAddressByAffinity.pollFirstEntry();
-        }
     }
 
     private SegueException refusal(Predicate<Abilities> suits) {

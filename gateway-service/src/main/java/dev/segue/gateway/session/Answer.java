@@ -85,7 +85,9 @@ final class Answer {
     void end(End end, long startedNanos, boolean interrupted) {
         FinishReason reason = end.getFinishReason();
         boolean stoppedShort = reason == FinishReason.FINISH_REASON_ABORT || reason == FinishReason.FINISH_REASON_ERROR;
-        ItemStatus status = stoppedShort || reason == FinishReason.FINISH_REASON_LENGTH
+        ItemStatus status = stoppedShort
+                        || reason == FinishReason.FINISH_REASON_LENGTH
+                        || reason == FinishReason.FINISH_REASON_CONTENT_FILTER
                 ? ItemStatus.ITEM_STATUS_INCOMPLETE
                 : ItemStatus.ITEM_STATUS_COMPLETED;
         ReplyEnded.Builder ended = ReplyEnded.newBuilder()

@@ -1,7 +1,6 @@
 package dev.segue.gateway.session;
 
 import com.google.protobuf.ByteString;
-import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.operations.memory.Allotment;
@@ -9,6 +8,7 @@ import dev.segue.proto.SegueException;
 import dev.segue.v1.ClearAudio;
 import dev.segue.v1.ConverseRequest;
 import dev.segue.v1.End;
+import dev.segue.v1.Failure;
 import dev.segue.v1.Item;
 import dev.segue.v1.ItemHeard;
 import dev.segue.v1.ItemStatus;
@@ -38,7 +38,7 @@ final class Dialogue implements Microphone.Listener {
     private final Events events;
     private final Allotment.Lease memory;
     private final NanoClock clock;
-    private final boolean transcribes;
+
     private final History history;
     private final Pictures pictures;
     private final Budget budget;
@@ -47,6 +47,7 @@ final class Dialogue implements Microphone.Listener {
     private final Replies replies;
     private final Items items;
     private final Transcriptions transcriptions;
+    private final Screener screener;
     private final Microphone microphone;
     private Settings settings;
     private @Nullable SegueException ending;
@@ -56,9 +57,7 @@ final class Dialogue implements Microphone.Listener {
         this.events = events;
         this.memory = memory;
         this.clock = clock;
-        Plan plan = requests.plan();
-        transcribes = plan.stage(StageRole.TRANSCRIBER).isPresent() || !Settings.thinkerSpeaks(plan);
-        settings = Settings.defaults(plan);
+        settings = Settings.defaults(requests.pipeline());
         history = new History(events);
         pictures = new Pictures(history, clock);
         budget = new Budget(history, limits);
@@ -67,6 +66,7 @@ final class Dialogue implements Microphone.Listener {
         replies = new Replies(requests, context, warmUps, history, events, clock);
         items = new Items(history, replies, requests, events);
         transcriptions = new Transcriptions(requests);
+        screener = new Screener(requests, history);
         microphone = new Microphone(settings, this);
         events.add(Events.event().setSessionId(requests.sessionId()).setOpened(settings.all()));
     }
@@ -78,7 +78,7 @@ final class Dialogue implements Microphone.Listener {
                 case AUDIO -> listen(command.getAudio());
                 case COMMIT -> commit();
                 case CLEAR -> clear();
-                case ADD_ITEM -> add(command.getAddItem());
+                case ADD_ITEM -> add(command.getAddItem(), command.getEventId());
                 case RESPOND -> respond(command.getRespond());
                 case CANCEL -> replies.cancel(command.getCancel().getRequestId());
                 case TRUNCATE -> items.truncate(command.getTruncate());
@@ -97,17 +97,21 @@ final class Dialogue implements Microphone.Listener {
     void advance() {
         warmUps.advance();
         for (var result = transcriptions.poll(); result.isPresent(); result = transcriptions.poll()) {
-            heard(result.get());
+            screen(result.get());
         }
+        screener.advance();
         replies.relay();
-        if (!transcriptions.isBusy()) {
+        if (!transcriptions.isBusy() && !screener.isBusy()) {
             replies.startIfWanted();
         }
-        replies.workAhead(transcriptions
-                .guessed()
-                .filter(_ -> settings.repliesUnasked() && !isBusy())
-                .map(words -> context.reply(settings, words))
-                .orElse(null));
+        // What was made ahead is kept while its turn's words are with the filters.
+        if (!screener.isBusy()) {
+            replies.workAhead(transcriptions
+                    .guessed()
+                    .filter(_ -> settings.repliesUnasked() && !isBusy())
+                    .map(words -> context.reply(settings, words))
+                    .orElse(null));
+        }
         memory.hold(microphone.bytes() + transcriptions.bytes() + history.bytes());
     }
 
@@ -121,11 +125,11 @@ final class Dialogue implements Microphone.Listener {
 
     /** Whether something that the client is owed is still to come. */
     boolean isBusy() {
-        return replies.isBusy() || transcriptions.isBusy();
+        return replies.isBusy() || transcriptions.isBusy() || screener.isBusy();
     }
 
     boolean hasRoom() {
-        return events.hasRoomForCommands() && transcriptions.hasRoom();
+        return events.hasRoomForCommands() && transcriptions.hasRoom() && screener.hasRoom();
     }
 
     void endInput() {
@@ -142,6 +146,7 @@ final class Dialogue implements Microphone.Listener {
         replies.close();
         warmUps.close();
         transcriptions.close();
+        screener.close();
         memory.close();
     }
 
@@ -155,7 +160,7 @@ final class Dialogue implements Microphone.Listener {
 
     @Override
     public void paused(Recording soFar) {
-        if (transcribes) {
+        if (transcribes()) {
             transcriptions.pause(settings.transcription(soFar));
         }
         warmUps.yieldFrameTo(context.reply(settings, ""));
@@ -174,7 +179,7 @@ final class Dialogue implements Microphone.Listener {
             long nowNanos = clock.nanos();
             replies.turnEnded(
                     new Wish(settings, Map.of(), false, new Timeline(nowNanos - quiet.toNanos(), nowNanos)),
-                    !transcribes);
+                    !transcribes());
         }
     }
 
@@ -203,8 +208,10 @@ final class Dialogue implements Microphone.Listener {
     }
 
     private void addTurn(String itemId, Recording turn) {
-        Part part =
-                (transcribes ? Part.newBuilder().setText("") : Part.newBuilder().setRecording(turn)).build();
+        Part part = (transcribes()
+                        ? Part.newBuilder().setText("")
+                        : Part.newBuilder().setRecording(turn))
+                .build();
         Entry entry = history.add(
                 Item.newBuilder()
                         .setId(itemId)
@@ -214,22 +221,36 @@ final class Dialogue implements Microphone.Listener {
                         .build(),
                 null);
         events.add(Events.event().setCommitted(history.placed(entry)));
-        if (transcribes) {
+        if (transcribes()) {
             transcriptions.addTurn(entry, settings.transcription(turn));
         }
         trim();
     }
 
-    private void add(PlacedItem placed) {
+    private void add(PlacedItem placed, String eventId) {
         Item item = items.checked(placed.getItem());
         if (item.getSpokenPartsCount() > 0) {
             refuseIfEnding();
         }
         budget.check(item.getMessage());
         memory.grow(item.getSerializedSize());
+        screener.typed(item.getMessage(), new Screener.Outcome() {
+            @Override
+            public void passed(Message message) {
+                place(item.toBuilder().setMessage(message).build(), placed);
+            }
+
+            @Override
+            public void failed(Failure why) {
+                events.refuse(eventId, new SegueException(why), RefusalReason.REFUSAL_REASON_UNSPECIFIED);
+            }
+        });
+    }
+
+    private void place(Item item, PlacedItem placed) {
         Entry entry = history.add(item, placed.hasPreviousItemId() ? placed.getPreviousItemId() : null);
         events.add(Events.event().setItemAdded(history.placed(entry)));
-        for (int part : transcribes ? item.getSpokenPartsList() : List.<Integer>of()) {
+        for (int part : transcribes() ? item.getSpokenPartsList() : List.<Integer>of()) {
             transcriptions.add(
                     entry,
                     part,
@@ -261,6 +282,20 @@ final class Dialogue implements Microphone.Listener {
         replies.ask(new Wish(once, start.getMetadataMap(), true, new Timeline(nowNanos, nowNanos)));
     }
 
+    private void screen(Transcriptions.Result result) {
+        screener.spoken(result.entry(), result.part(), result.text(), new Screener.Outcome() {
+            @Override
+            public void passed(Message message) {
+                heard(result.reworded(message.getParts(result.part()).getText()));
+            }
+
+            @Override
+            public void failed(Failure why) {
+                heard(result.failed(why));
+            }
+        });
+    }
+
     private void heard(Transcriptions.Result result) {
         result.entry().setText(result.part(), result.text());
         End end = result.end();
@@ -275,6 +310,12 @@ final class Dialogue implements Microphone.Listener {
         int stageId = end.getStageTimesCount() == 0 ? 0 : end.getStageTimes(0).getStageId();
         events.add(Events.event().setStageId(stageId).setHeard(heard));
         replies.heard(result);
+    }
+
+    /** Without a transcriber, a thinker that takes recordings gets them as they are. */
+    private boolean transcribes() {
+        return requests.pipeline().stage(StageRole.TRANSCRIBER).isPresent()
+                || !requests.pipeline().thinkerHears();
     }
 
     private void refuseIfEnding() {

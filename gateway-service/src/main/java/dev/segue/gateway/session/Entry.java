@@ -2,6 +2,7 @@ package dev.segue.gateway.session;
 
 import dev.segue.v1.Image;
 import dev.segue.v1.Item;
+import dev.segue.v1.ItemStatus;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
 import dev.segue.v1.Role;
@@ -73,6 +74,14 @@ final class Entry {
 
     void setText(int part, String text) {
         change(builder -> builder.getMessageBuilder().getPartsBuilder(part).setText(text));
+    }
+
+    /** Takes a filter's version. A later cut must not bring the old words back, so their times are forgotten. */
+    void rewrite(Message message) {
+        if (item.getStatus() != ItemStatus.ITEM_STATUS_IN_PROGRESS && !message.equals(message())) {
+            change(builder -> builder.setMessage(message));
+            voiced = null;
+        }
     }
 
     /** Present for a reply that the session spoke. */

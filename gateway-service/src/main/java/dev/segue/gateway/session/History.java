@@ -1,15 +1,14 @@
 package dev.segue.gateway.session;
 
+import dev.segue.operations.memory.RecentCache;
 import dev.segue.v1.Item;
 import dev.segue.v1.ItemTruncated;
 import dev.segue.v1.Part;
 import dev.segue.v1.PlacedItem;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.SequencedSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,7 @@ final class History {
     private static final int REMEMBERED_IDS = 8192;
 
     private final List<Entry> entries = new ArrayList<>();
-    private final SequencedSet<String> departedIds = new LinkedHashSet<>();
+    private final RecentCache<String, Boolean> departedIds = RecentCache.ofCount(REMEMBERED_IDS);
     private final Events events;
 
     History(Events events) {
@@ -36,7 +35,7 @@ final class History {
     }
 
     boolean everHeld(String id) {
-        return departedIds.contains(id) || find(id).isPresent();
+        return departedIds.get(id).isPresent() || find(id).isPresent();
     }
 
     long bytes() {
@@ -69,10 +68,7 @@ final class History {
 
     void remove(Entry entry) {
         if (entries.remove(entry)) {
-            departedIds.addLast(entry.id());
-            if (departedIds.size() > REMEMBERED_IDS) {
-                departedIds.removeFirst();
-            }
+            departedIds.put(entry.id(), true);
             events.add(Events.event().setDeleted(entry.id()));
         }
     }

@@ -2,12 +2,14 @@ package dev.segue.gateway.session;
 
 import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.Conversation;
 import dev.segue.v1.End;
 import dev.segue.v1.Failure;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.GenerateResponse;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -75,6 +77,11 @@ final class Run {
     /** The end, once every event before it has been taken. */
     Optional<End> end() {
         return Optional.ofNullable(end);
+    }
+
+    /** The conversation as filters have left it, once the request has ended well. */
+    Conversation screened() {
+        return Objects.requireNonNull(reply).screened();
     }
 
     /** Whether it gave nothing because a stage had no slot free. */

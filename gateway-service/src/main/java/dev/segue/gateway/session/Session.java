@@ -2,6 +2,7 @@ package dev.segue.gateway.session;
 
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.gateway.turn.Pipeline;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.ConverseRequest;
 import dev.segue.v1.ConverseResponse;
@@ -56,17 +57,17 @@ public final class Session implements AutoCloseable {
     private boolean finishing;
     private @Nullable SegueException endReason;
 
-    Session(Pipeline pipeline, @Nullable String traceparent, SessionLimits limits, Journal journal, NanoClock clock) {
+    Session(Pipeline pipeline, @Nullable String traceparent, Allotment memory, Journal journal, NanoClock clock) {
         this.journal = journal;
-        this.limits = limits;
+        this.limits = SessionLimits.of(pipeline);
         this.clock = clock;
         openedNanos = clock.nanos();
         activeNanos = openedNanos;
-        journal.opened(id);
-        events = new Events(clock, () -> post(() -> {}), why -> journal.refused(id, why));
+        journal.opened(pipeline.attribution(), id);
+        events = new Events(clock, () -> post(() -> {}), why -> journal.refused(pipeline.attribution(), id, why));
         requests = new SessionRequests(pipeline, id, traceparent, this::post, clock);
         dialogue = new Dialogue(
-                requests, events, limits, pipeline.memory().sessions().open(), clock);
+                requests, events, limits, memory.open(pipeline.team().name()), clock);
         Thread.ofVirtual().name("session").start(this::run);
     }
 
@@ -111,6 +112,10 @@ public final class Session implements AutoCloseable {
         post(() -> over = true);
         events.discard();
         closed.complete(null);
+    }
+
+    Pipeline pipeline() {
+        return requests.pipeline();
     }
 
     CompletableFuture<Void> closed() {
@@ -159,6 +164,7 @@ public final class Session implements AutoCloseable {
             mailbox.clear();
             SegueException why = dropped.getNow(endReason);
             journal.closed(
+                    pipeline().attribution(),
                     id,
                     Duration.ofNanos(clock.nanos() - openedNanos),
                     requests.turn() - 1,

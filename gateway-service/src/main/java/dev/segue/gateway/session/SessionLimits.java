@@ -1,7 +1,6 @@
 package dev.segue.gateway.session;
 
 import dev.segue.deployment.GatewaySettings;
-import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
 import dev.segue.deployment.sizing.GatewaySizing;
 import dev.segue.gateway.turn.Pipeline;
@@ -17,12 +16,7 @@ import java.time.Duration;
  * @param contextTokens the most that the thinker takes; 0 if it has not said
  */
 record SessionLimits(
-        int maxSessions,
-        int historyTokens,
-        int imageTokens,
-        int maxImages,
-        Duration stalledClientTimeout,
-        int contextTokens) {
+        int historyTokens, int imageTokens, int maxImages, Duration stalledClientTimeout, int contextTokens) {
     /** Without any command. A microphone that is open keeps a session alive. */
     static final Duration MAX_IDLE = Duration.ofMinutes(10);
 
@@ -42,15 +36,14 @@ record SessionLimits(
 
     /** As they are now: a stage that is not ready yet has not said what it affords. */
     static SessionLimits of(Pipeline pipeline) {
-        Plan plan = pipeline.plan();
+
         int advised = pipeline.described(StageRole.THINKER).getCapacity().getHistoryTokens();
-        GatewaySettings gateway = plan.gateway();
-        int maxImages = plan.stage(StageRole.VISION)
-                .or(() -> plan.stage(StageRole.THINKER))
+        GatewaySettings gateway = pipeline.plan().gateway();
+        int maxImages = pipeline.stage(StageRole.VISION)
+                .or(() -> pipeline.stage(StageRole.THINKER))
                 .map(stage -> stage.limits().maxImages())
                 .orElse(0);
         return new SessionLimits(
-                gateway.maxSessions(),
                 gateway.historyTokens().orElse(advised > 0 ? advised : USUAL_HISTORY_TOKENS),
                 pipeline.described(StageRole.VISION).getAbilities().getImageTokens(),
                 maxImages,

@@ -1,10 +1,10 @@
 package dev.segue.gateway.session;
 
-import dev.segue.deployment.Plan;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.Conversation;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.GenerateRequest;
 import java.util.concurrent.CompletableFuture;
@@ -33,8 +33,8 @@ final class SessionRequests {
         this.clock = clock;
     }
 
-    Plan plan() {
-        return pipeline.plan();
+    Pipeline pipeline() {
+        return pipeline;
     }
 
     String sessionId() {
@@ -63,6 +63,14 @@ final class SessionRequests {
 
     Run transcribe(GenerateRequest request, boolean ahead) {
         return start(request, TurnOptions.STREAMED, ahead, false);
+    }
+
+    Run screen(Conversation conversation) {
+        return start(
+                GenerateRequest.newBuilder().setConversation(conversation).build(),
+                TurnOptions.SCREENING,
+                false,
+                false);
     }
 
     Run warmUp(GenerateRequest request) {

@@ -1,13 +1,20 @@
 package dev.segue.gateway.session;
 
+import dev.segue.gateway.access.Attribution;
+import dev.segue.gateway.access.Team;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.gateway.turn.Pipeline;
+import dev.segue.gateway.turn.Switchboard;
+import dev.segue.operations.memory.FairShare;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.FailureCode;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The live sessions of a gateway, as its edges see them. Safe for any thread. */
@@ -15,15 +22,15 @@ public final class Sessions {
     /** Replies have drained before sessions are waited for, so this is only for their last events to be written. */
     private static final Duration FAREWELL = Duration.ofSeconds(2);
 
-    private final Pipeline pipeline;
+    private final Switchboard switchboard;
     private final NanoClock clock;
 
     private final Journal journal;
     private final Set<Session> open = ConcurrentHashMap.newKeySet();
     private boolean draining;
 
-    public Sessions(Pipeline pipeline, Journal journal, NanoClock clock) {
-        this.pipeline = pipeline;
+    public Sessions(Switchboard switchboard, Journal journal, NanoClock clock) {
+        this.switchboard = switchboard;
         this.clock = clock;
         this.journal = journal;
     }
@@ -31,28 +38,37 @@ public final class Sessions {
     /**
      * Opens a session, which the caller must close. The stages need not be ready. Its requests join the caller's trace.
      *
-     * @throws SegueException if there are too many, or the gateway is shutting down
+     * @throws SegueException if there are too many, the team may not use the pipeline, or the gateway is shutting down
      */
-    public synchronized Session open(@Nullable String traceparent) {
-        SessionLimits limits = SessionLimits.of(pipeline);
-        if (draining || count() >= limits.maxSessions()) {
-            SegueException why = draining
-                    ? shuttingDown()
-                    : SegueException.full(
-                            "max_sessions",
-                            "The gateway holds its limit max_sessions of " + limits.maxSessions() + ".");
-            journal.refused("", why.failure());
-            throw why;
+    public synchronized Session open(Team team, String model, @Nullable String traceparent) {
+        Attribution whose = Attribution.of(team);
+        try {
+            Pipeline pipeline = switchboard.pipeline(team, model);
+            whose = pipeline.attribution();
+            requireRoom(team);
+            Session session =
+                    new Session(pipeline, traceparent, switchboard.memory().sessions(), journal, clock);
+            open.add(session);
+            return session;
+        } catch (SegueException e) {
+            journal.refused(whose, "", e.failure());
+            throw e;
         }
-        Session session = new Session(pipeline, traceparent, limits, journal, clock);
-        open.add(session);
-        return session;
     }
 
-    /** How many sessions are open. */
-    public int count() {
+    /** Whose each open session is. */
+    public List<Attribution> live() {
         open.removeIf(session -> session.closed().isDone());
-        return open.size();
+        return open.stream().map(session -> session.pipeline().attribution()).toList();
+    }
+
+    /** Has each session end, once its reply has, if its key could no longer open it. */
+    public void endUnless(BiPredicate<Team, String> isAdmitted) {
+        open.stream()
+                .filter(session -> !isAdmitted.test(
+                        session.pipeline().team(), session.pipeline().name()))
+                .forEach(session -> session.finish(new SegueException(
+                        FailureCode.FAILURE_CODE_UNAUTHENTICATED, "The session's key has been withdrawn.")));
     }
 
     /** Does what time alone makes due: warming caches, and ending sessions. Call it many times a second. */
@@ -73,6 +89,28 @@ public final class Sessions {
                 .completeOnTimeout(null, FAREWELL.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
         open.forEach(session -> session.drop(shuttingDown()));
+    }
+
+    private void requireRoom(Team team) {
+        if (draining) {
+            throw shuttingDown();
+        }
+        List<Attribution> live = live();
+        int most = switchboard.plan().gateway().maxSessions();
+        long own =
+                live.stream().filter(whose -> whose.key().equals(team.name())).count();
+        if (live.size() >= most) {
+            throw SegueException.full("max_sessions", "The gateway holds its limit max_sessions of " + most + ".");
+        }
+        if (own >= team.grant().maxSessions()) {
+            throw SegueException.full(
+                    "max_sessions",
+                    "The key %s holds its limit max_sessions of %d."
+                            .formatted(team.name(), team.grant().maxSessions()));
+        }
+        if (!FairShare.allows(team.name(), own, most - live.size() - 1L)) {
+            throw FairShare.refusal(team.name(), "the gateway's sessions");
+        }
     }
 
     private static SegueException shuttingDown() {

@@ -2,9 +2,8 @@ package dev.segue.gateway.session;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.Descriptor;
-import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
-import dev.segue.deployment.backend.OpenAiBackend;
+import dev.segue.gateway.turn.Pipeline;
 import dev.segue.media.TurnDetector;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
@@ -27,14 +26,15 @@ record Settings(SessionSettings all) {
     private static final Set<Descriptor> MERGED =
             Set.of(Voice.getDescriptor(), Sampling.getDescriptor(), TurnDetection.getDescriptor());
 
-    static Settings defaults(Plan plan) {
-        SessionMode mode = plan.stage(StageRole.THINKER).isEmpty()
+    static Settings defaults(Pipeline pipeline) {
+        SessionMode mode = pipeline.stage(StageRole.THINKER).isEmpty()
                 ? SessionMode.SESSION_MODE_TRANSCRIPTION
-                : plan.stage(StageRole.TALKER).isPresent() || thinkerSpeaks(plan)
+                : pipeline.stage(StageRole.TALKER).isPresent() || pipeline.thinkerSpeaks()
                         ? SessionMode.SESSION_MODE_SPEECH
                         : SessionMode.SESSION_MODE_TEXT;
         TurnDetector.Settings detector = TurnDetector.Settings.DEFAULT;
         return new Settings(SessionSettings.newBuilder()
+                .setModel(pipeline.name())
                 .setMode(mode)
                 .setTurnDetection(TurnDetection.newBuilder()
                         .setEnabled(true)
@@ -46,19 +46,19 @@ record Settings(SessionSettings all) {
                 .build());
     }
 
-    /** Such a thinker takes recordings as they are. */
-    static boolean thinkerSpeaks(Plan plan) {
-        return plan.stages().stream()
-                .anyMatch(stage -> stage.backend() instanceof OpenAiBackend backend && backend.speaks());
-    }
-
     /** These settings with the fields that {@code update} sets. Refuses any that no request could be run with. */
     Settings with(SessionSettings update, SessionRequests requests) {
         if (update.getMode() == SessionMode.UNRECOGNIZED) {
             throw SegueException.invalid("mode", "The mode " + update.getModeValue() + " is unknown.");
         }
+        if (!update.getModel().equals(all.getModel())
+                && requests.pipeline().plan().pipelines().stream()
+                        .anyMatch(other -> other.name().equals(update.getModel()))) {
+            throw SegueException.unsupported(
+                    "model", "A session keeps the pipeline that it was opened with. Open another for that one.");
+        }
         SessionSettings.Builder merged = all.toBuilder();
-        merge(update, merged);
+        merge(update.toBuilder().clearModel().build(), merged);
         if (merged.hasSampling() && merged.getSampling().getMaxNewTokens() == 0) {
             merged.getSamplingBuilder().clearMaxNewTokens();
         }

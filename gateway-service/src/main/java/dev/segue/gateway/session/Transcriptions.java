@@ -1,6 +1,8 @@
 package dev.segue.gateway.session;
 
+import dev.segue.gateway.turn.Transcripts;
 import dev.segue.v1.End;
+import dev.segue.v1.Failure;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.GenerateRequest;
 import java.util.ArrayDeque;
@@ -17,6 +19,26 @@ final class Transcriptions {
     record Result(Entry entry, int part, End end, long startedNanos) {
         String text() {
             return textOf(end);
+        }
+
+        Result reworded(String text) {
+            return text.equals(text()) || end.getTranscriptsCount() == 0
+                    ? this
+                    : new Result(
+                            entry,
+                            part,
+                            end.toBuilder()
+                                    .setTranscripts(0, Transcripts.reworded(end.getTranscripts(0), text))
+                                    .build(),
+                            startedNanos);
+        }
+
+        Result failed(Failure why) {
+            return new Result(
+                    entry,
+                    part,
+                    end.toBuilder().clearTranscripts().setFailure(why).build(),
+                    startedNanos);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.segue.gateway.telemetry;
 
+import dev.segue.gateway.access.Attribution;
 import dev.segue.v1.Failure;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -25,6 +26,10 @@ final class LogLine {
             fields.put(name, value);
         }
         return this;
+    }
+
+    LogLine with(Attribution whose) {
+        return with("key", whose.key()).with("pipeline", whose.pipeline());
     }
 
     /** Never its message, which may quote the caller. */

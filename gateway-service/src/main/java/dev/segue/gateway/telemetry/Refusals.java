@@ -1,5 +1,6 @@
 package dev.segue.gateway.telemetry;
 
+import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.v1.Failure;
 import java.time.Duration;
@@ -25,21 +26,21 @@ public final class Refusals {
     }
 
     /** {@code requestId} is empty if the request had none yet. */
-    public void overHttp(String requestId, Failure why) {
-        record("http", "request", requestId, why);
+    public void overHttp(Attribution whose, String requestId, Failure why) {
+        record("http", "request", requestId, whose, why);
     }
 
-    public void overGrpc(String requestId, Failure why) {
-        record("grpc", "request", requestId, why);
+    public void overGrpc(Attribution whose, String requestId, Failure why) {
+        record("grpc", "request", requestId, whose, why);
     }
 
     /** {@code sessionId} is empty if it was the session itself that was refused. */
-    public void inSession(String sessionId, Failure why) {
-        record("session", "session", sessionId, why);
+    public void inSession(Attribution whose, String sessionId, Failure why) {
+        record("session", "session", sessionId, whose, why);
     }
 
-    private synchronized void record(String edge, String idName, String id, Failure why) {
-        metrics.refused(edge, why);
+    private synchronized void record(String edge, String idName, String id, Attribution whose, Failure why) {
+        metrics.refused(edge, whose, why);
         if (clock.nanos() - windowStartNanos >= WINDOW_NANOS) {
             windowStartNanos = clock.nanos();
             lines = 0;
@@ -51,6 +52,7 @@ public final class Refusals {
         new LogLine()
                 .with("refused", edge)
                 .with(idName, id)
+                .with(whose)
                 .with(why)
                 .with("unlogged_before", unlogged == 0 ? "" : unlogged)
                 .writeTo(log.atInfo());

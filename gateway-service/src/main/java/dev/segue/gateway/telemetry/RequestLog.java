@@ -1,5 +1,6 @@
 package dev.segue.gateway.telemetry;
 
+import dev.segue.deployment.StageRole;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.gateway.turn.TurnReport;
 import dev.segue.v1.End;
@@ -22,7 +23,7 @@ public final class RequestLog {
         if (report.options().origin() instanceof TurnOptions.Origin(String session, int turn)) {
             line.with("session", session).with("turn", turn);
         }
-        line.with("finish", report.finish());
+        line.with(report.attribution()).with("finish", report.finish());
         if (end.hasFailure()) {
             line.with(end.getFailure());
         }
@@ -39,9 +40,11 @@ public final class RequestLog {
             line.with("completion_tokens", usage.getCompletionTokens());
         }
         for (StageTime time : end.getStageTimesList()) {
-            line.with(time.getRole() + "_ms", Math.round(time.getComputeS() * 1000));
+            // A request has one stage in each other role.
+            String stage = time.getRole() + (time.getRole().equals(StageRole.FILTER.label()) ? time.getStageId() : "");
+            line.with(stage + "_ms", Math.round(time.getComputeS() * 1000));
             if (time.getFailovers() > 0) {
-                line.with(time.getRole() + "_failovers", time.getFailovers());
+                line.with(stage + "_failovers", time.getFailovers());
             }
         }
         line.writeTo(log.atLevel(report.isBackground() ? Level.DEBUG : Level.INFO));

@@ -1,5 +1,6 @@
 package dev.segue.gateway.telemetry;
 
+import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.session.Journal;
 import dev.segue.v1.Failure;
 import java.time.Duration;
@@ -12,19 +13,20 @@ public record SessionLog(Refusals refusals) implements Journal {
     private static final Logger log = LoggerFactory.getLogger(SessionLog.class);
 
     @Override
-    public void opened(String id) {
-        new LogLine().with("session", id).with("state", "opened").writeTo(log.atInfo());
+    public void opened(Attribution whose, String id) {
+        new LogLine().with("session", id).with(whose).with("state", "opened").writeTo(log.atInfo());
     }
 
     @Override
-    public void refused(String id, Failure why) {
-        refusals.inSession(id, why);
+    public void refused(Attribution whose, String id, Failure why) {
+        refusals.inSession(whose, id, why);
     }
 
     @Override
-    public void closed(String id, Duration length, int replies, @Nullable Failure why) {
+    public void closed(Attribution whose, String id, Duration length, int replies, @Nullable Failure why) {
         LogLine line = new LogLine()
                 .with("session", id)
+                .with(whose)
                 .with("state", "closed")
                 .with("total_ms", length.toMillis())
                 .with("replies", replies);

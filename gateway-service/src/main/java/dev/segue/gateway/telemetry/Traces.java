@@ -91,6 +91,8 @@ public final class Traces implements AutoCloseable {
                 .setSpanKind(SpanKind.SERVER)
                 .setStartTimestamp(arrived)
                 .setAttribute("segue.request_id", report.id())
+                .setAttribute("segue.key", report.attribution().key())
+                .setAttribute("segue.pipeline", report.attribution().pipeline())
                 .setAttribute("segue.finish_reason", report.finish())
                 .setAttribute("gen_ai.usage.input_tokens", usage.getPromptTokens())
                 .setAttribute("gen_ai.usage.output_tokens", usage.getCompletionTokens())

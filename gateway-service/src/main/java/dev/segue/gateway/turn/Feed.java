@@ -1,7 +1,9 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.gateway.routing.Stopped;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +25,14 @@ final class Feed<T> {
 
     synchronized void add(T item) {
         items.add(item);
+        notifyAll();
         if (follower != null) {
             follower.onItem().accept(item);
         }
     }
 
     synchronized void end() {
+        notifyAll();
         if (--openWriters == 0 && follower != null) {
             follower.onEnd().run();
         }
@@ -36,6 +40,24 @@ final class Feed<T> {
 
     synchronized T get(int index) {
         return items.get(index);
+    }
+
+    /** Waits for an item; empty if the feed ends before it. Throws {@link Stopped} if the scope stops first. */
+    Optional<T> await(int index, Scope scope) {
+        try (Scope.Hook _ = scope.onStop(this::wake)) {
+            synchronized (this) {
+                while (index >= items.size() && openWriters > 0 && !scope.isStopped()) {
+                    wait();
+                }
+                if (scope.isStopped()) {
+                    throw new Stopped();
+                }
+                return index < items.size() ? Optional.of(items.get(index)) : Optional.empty();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Stopped();
+        }
     }
 
     synchronized int size() {
@@ -57,6 +79,10 @@ final class Feed<T> {
         }
         follower = new Follower<>(onItem, onEnd);
         return this::unfollow;
+    }
+
+    private synchronized void wake() {
+        notifyAll();
     }
 
     private synchronized void unfollow() {

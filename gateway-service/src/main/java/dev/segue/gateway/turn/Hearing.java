@@ -1,9 +1,7 @@
 package dev.segue.gateway.turn;
 
 import dev.segue.gateway.routing.StageCall;
-import dev.segue.gateway.turn.ValidRequest.Placed;
 import dev.segue.proto.StageMethod;
-import dev.segue.v1.Fill;
 import dev.segue.v1.Recording;
 import dev.segue.v1.SegmentFound;
 import dev.segue.v1.TranscribeRequest;
@@ -13,31 +11,18 @@ import dev.segue.v1.Transcript;
 import dev.segue.v1.TranscriptSegment;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 
-/** The transcriber's part of a turn: each recording becomes words, for the caller and, unless the model takes sound itself, for the prompt. */
-record Hearing(Lane lane, ValidRequest request, boolean timestamps, Feed<Fill> fills, Output output)
+/** The transcriber's part of a turn: each recording becomes words, which {@code onHeard} gets with its index. */
+record Hearing(Lane lane, ValidRequest request, boolean timestamps, ObjIntConsumer<Transcript> onHeard, Output output)
         implements Runnable {
     @Override
     public void run() {
         for (int index = 0; index < request.recordings().size(); index++) {
-            Placed<Recording> recording = request.recordings().get(index);
-            Transcript transcript = transcribe(recording.media());
-            output.transcribed(transcript);
-            if (!isWholeRequest()) {
-                output.heard(index, transcript);
-            }
-            if (request.readsTranscripts()) {
-                fills.add(Fill.newBuilder()
-                        .setPlace(recording.place())
-                        .setTranscript(transcript.getText())
-                        .build());
-            }
+            onHeard.accept(transcribe(request.recordings().get(index).media()), index);
         }
         lane.done();
-        if (request.readsTranscripts()) {
-            fills.end();
-        }
     }
 
     private boolean isWholeRequest() {

@@ -1,8 +1,10 @@
 package dev.segue.gateway.turn;
 
 import dev.segue.deployment.StagePlan;
+import dev.segue.gateway.routing.FilterCall;
 import dev.segue.gateway.routing.Place;
 import dev.segue.gateway.routing.Place.Outcome;
+import dev.segue.gateway.routing.ReplicaCall;
 import dev.segue.gateway.routing.ReplicaLost;
 import dev.segue.gateway.routing.ReplicaWish;
 import dev.segue.gateway.routing.StageCall;
@@ -20,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * A request's way through one stage: its place there, the calls that it makes, and its moves to another replica when
@@ -35,15 +38,15 @@ final class Lane implements AutoCloseable {
     private final Pace pace;
     private final StageTime.Builder time = StageTime.newBuilder();
     private ReplicaWish wish;
-    private Place place;
+    private volatile Place place;
     private boolean keepsModel;
     private boolean called;
 
     /** Takes a place, or refuses at once. */
-    Lane(StagePool pool, ReplicaWish wish, Scope scope, Pace pace) {
+    Lane(StagePool pool, ReplicaWish wish, Scope request, Pace pace) {
         this.pool = pool;
         this.wish = wish;
-        this.scope = scope;
+        this.scope = request.branch();
         this.pace = pace;
         this.place = pool.take(wish);
         time.setStageId(stage().stageId()).setRole(stage().role().label());
@@ -51,6 +54,33 @@ final class Lane implements AutoCloseable {
 
     StagePlan stage() {
         return pool.plan();
+    }
+
+    /** Stops with the request, or when the lane is dismissed. */
+    Scope scope() {
+        return scope;
+    }
+
+    /** Runs the stage's part, which ends quietly if the lane is dismissed. */
+    void run(Runnable part) {
+        try {
+            part.run();
+        } catch (Stopped e) {
+            if (!scope.isStopped()) {
+                throw e;
+            }
+            close();
+        }
+    }
+
+    /** Aborts the stage's part, and lets the rest of the request go on. Any thread may call it. */
+    void dismiss() {
+        scope.stop(new Scope.Cause.Aborted());
+    }
+
+    /** Counts the request against its replica's circuit breaker. Any thread may call it. */
+    void blame() {
+        place.release(Outcome.FAILED);
     }
 
     Abilities abilities() {
@@ -71,18 +101,40 @@ final class Lane implements AutoCloseable {
      * However this ends, the stage has let go of the call.
      */
     <I, O> void call(StageMethod<I, O> method, Consumer<StageCall<I, O>> work, Movable movable) {
+        serve(
+                () -> {
+                    CallOpen.Builder open = CallOpen.newBuilder()
+                            .setCallId(RequestIds.fresh(""))
+                            .setMoved(time.getFailovers() > 0)
+                            .setCacheScope(wish.key());
+                    pace.firstCredit().ifPresent(open::setCredit);
+                    attempt(() -> place.open(method, open.build()), call -> {
+                        try (Scope.Hook _ = pace.govern(stage().role(), place, call)) {
+                            work.accept(call);
+                        }
+                    });
+                },
+                movable);
+    }
+
+    /** As {@link #call}, for a filter. */
+    void consult(Consumer<FilterCall> work) {
+        serve(() -> attempt(() -> place.openFilter(), work), _ -> true);
+    }
+
+    private void serve(Runnable attempt, Movable movable) {
         try {
-            callUntilServed(method, work, movable);
+            tryUntilServed(attempt, movable);
         } catch (SegueException e) {
             throw e.in(stage().role().label());
         }
     }
 
-    private <I, O> void callUntilServed(StageMethod<I, O> method, Consumer<StageCall<I, O>> work, Movable movable) {
+    private void tryUntilServed(Runnable attempt, Movable movable) {
         Set<String> full = new HashSet<>();
         while (true) {
             try {
-                attempt(method, work);
+                attempt.run();
                 return;
             } catch (ReplicaLost e) {
                 move(
@@ -120,7 +172,7 @@ final class Lane implements AutoCloseable {
         place.release(Outcome.NEUTRAL);
     }
 
-    private <I, O> void attempt(StageMethod<I, O> method, Consumer<StageCall<I, O>> work) {
+    private <C extends ReplicaCall<?, ?>> void attempt(Supplier<C> opener, Consumer<C> work) {
         if (scope.isStopped()) {
             throw new Stopped();
         }
@@ -128,13 +180,9 @@ final class Lane implements AutoCloseable {
             called = true;
             time.setStartS(pace.elapsedS());
         }
-        CallOpen.Builder open =
-                CallOpen.newBuilder().setCallId(RequestIds.fresh("")).setMoved(time.getFailovers() > 0);
-        pace.firstCredit().ifPresent(open::setCredit);
-        StageCall<I, O> call = place.open(method, open.build());
+        C call = opener.get();
         try (call;
-                Scope.Hook _ = scope.onStop(call::abort);
-                Scope.Hook _ = pace.govern(stage().role(), place, call)) {
+                Scope.Hook _ = scope.onStop(call::abort)) {
             work.accept(call);
         } finally {
             if (call.hasAnswered()) {

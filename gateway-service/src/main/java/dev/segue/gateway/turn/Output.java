@@ -1,7 +1,6 @@
 package dev.segue.gateway.turn;
 
 import com.google.protobuf.ByteString;
-import dev.segue.deployment.Plan;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.pacing.Playhead;
@@ -30,14 +29,20 @@ final class Output {
     private final End.Builder outcome = End.newBuilder().setFinishReason(FinishReason.FINISH_REASON_STOP);
     private final List<Duration> silences = new ArrayList<>();
     private long audioFrames;
-    private int toolCalls;
+    private boolean calling;
+    private boolean endedByFilter;
 
-    Output(Plan plan, ValidRequest request, Outbox outbox, Playhead playhead) {
+    Output(ValidRequest request, Outbox outbox, Playhead playhead) {
         this.outbox = outbox;
         this.playhead = playhead;
-        this.transcriberId =
-                plan.stage(StageRole.TRANSCRIBER).map(StagePlan::stageId).orElse(0);
-        this.thinkerId = plan.stage(StageRole.THINKER).map(StagePlan::stageId).orElse(0);
+        this.transcriberId = request.pipeline()
+                .stage(StageRole.TRANSCRIBER)
+                .map(StagePlan::stageId)
+                .orElse(0);
+        this.thinkerId = request.pipeline()
+                .stage(StageRole.THINKER)
+                .map(StagePlan::stageId)
+                .orElse(0);
         this.maxAudioS = request.maxOutputAudioS();
     }
 
@@ -60,34 +65,41 @@ final class Output {
         accept();
     }
 
+    /** Only counts the step. What is in it may have filters to go through first. */
     synchronized void wrote(ThinkStep step) {
         int tokens = Math.max(1, step.getTokenIdsCount());
         outcome.getUsageBuilder().setCompletionTokens(outcome.getUsage().getCompletionTokens() + tokens);
         if (step.getCachedTokens() > 0) {
             outcome.getUsageBuilder().setCachedTokens(step.getCachedTokens());
         }
-        if (toolCalls == 0 && step.getToolCallsCount() > 0) {
+        if (!calling && step.getToolCallsCount() > 0) {
+            calling = true;
             playhead.calling();
         }
         playhead.wrote(tokens);
-        if (!step.getText().isEmpty()) {
-            outbox.add(from(thinkerId).setText(step.getText()));
+    }
+
+    /** Passes on a thinker's own speech. */
+    synchronized void spoke(ByteString pcm) {
+        if (!pcm.isEmpty()) {
+            checkAudioLength(audioFrames + pcm.size() / Speech.FRAME_BYTES);
+            audio(thinkerId, pcm, List.of());
         }
-        for (ToolCallDelta delta : step.getToolCallsList()) {
-            boolean needsId = delta.getIndex() >= toolCalls && delta.getId().isEmpty();
-            toolCalls = Math.max(toolCalls, delta.getIndex() + 1);
-            outbox.add(from(thinkerId)
-                    .setToolCall(
-                            needsId
-                                    ? delta.toBuilder()
-                                            .setId(RequestIds.fresh("call_"))
-                                            .build()
-                                    : delta));
+    }
+
+    void text(String text) {
+        if (!text.isEmpty()) {
+            outbox.add(from(thinkerId).setText(text));
         }
-        if (!step.getPcm().isEmpty()) {
-            checkAudioLength(audioFrames + step.getPcm().size() / Speech.FRAME_BYTES);
-            audio(thinkerId, step.getPcm(), List.of());
-        }
+    }
+
+    void toolCall(ToolCallDelta delta) {
+        outbox.add(from(thinkerId).setToolCall(delta));
+    }
+
+    /** This reason stands, whichever the thinker gives. */
+    synchronized void endedByFilter() {
+        endedByFilter = true;
     }
 
     synchronized void finished(ThinkFinish finish) {
@@ -115,7 +127,9 @@ final class Output {
 
     /** The finish reason, usage and transcripts so far. */
     synchronized End.Builder outcome() {
-        return outcome.clone();
+        return endedByFilter
+                ? outcome.clone().setFinishReason(FinishReason.FINISH_REASON_CONTENT_FILTER)
+                : outcome.clone();
     }
 
     /** The wait for the first audio, and then each stall of a listener who began at once. */

@@ -1,9 +1,11 @@
 package dev.segue.gateway.turn;
 
 import com.google.protobuf.ByteString;
+import dev.segue.gateway.access.Attribution;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Audio;
+import dev.segue.v1.Conversation;
 import dev.segue.v1.GenerateResponse;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +41,10 @@ public final class ReplyStream implements AutoCloseable {
     /** The caller's id for the request, or the one made for it. It is safe in a header or a log. */
     public String id() {
         return turn.id();
+    }
+
+    public Attribution attribution() {
+        return turn.attribution();
     }
 
     /**
@@ -80,6 +86,11 @@ public final class ReplyStream implements AutoCloseable {
             event.getEndBuilder().setAudio(audio.setPcm(ByteString.copyFrom(pcm)));
         }
         return numbered(event);
+    }
+
+    /** The conversation as the filters have left it. For a request that has ended well. */
+    public Conversation screened() {
+        return turn.screened();
     }
 
     /** Runs {@code hangUp} if the reader is dropped for staying away. It should free a reader that is stuck writing. */

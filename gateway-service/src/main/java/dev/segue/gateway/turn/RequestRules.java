@@ -1,13 +1,12 @@
 package dev.segue.gateway.turn;
 
-import com.google.protobuf.ByteString;
+import dev.segue.deployment.FilterPlan;
 import dev.segue.deployment.Limits;
-import dev.segue.deployment.Plan;
 import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
-import dev.segue.deployment.backend.OpenAiBackend;
 import dev.segue.gateway.turn.ValidRequest.Placed;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.Conversation;
 import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Image;
@@ -15,142 +14,209 @@ import dev.segue.v1.Message;
 import dev.segue.v1.Part;
 import dev.segue.v1.Recording;
 import dev.segue.v1.Role;
-import dev.segue.v1.Sampling;
 import dev.segue.v1.Voice;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
-/** Everything that can be known to be wrong with a request before any stage sees it. */
+/** Works out which stages one request needs, and refuses whatever can be known to be wrong before any sees it. */
 final class RequestRules {
-    private final Plan plan;
-    private final Supplier<List<String>> installedVoices;
-    private final BooleanSupplier visionHears;
-    private final boolean thinkerSpeaks;
+    private final Pipeline pipeline;
+    private final Set<StageRole> roles = EnumSet.noneOf(StageRole.class);
+    private final List<Placed<Image>> images = new ArrayList<>();
+    private final List<Placed<Recording>> recordings = new ArrayList<>();
+    private final List<Placed<EncodeRequest>> encoded = new ArrayList<>();
 
-    RequestRules(Plan plan, Supplier<List<String>> installedVoices, BooleanSupplier visionHears) {
-        this.plan = plan;
-        this.visionHears = visionHears;
-        this.installedVoices = installedVoices;
-        this.thinkerSpeaks = plan.stages().stream()
-                .anyMatch(stage -> stage.backend() instanceof OpenAiBackend backend && backend.speaks());
+    RequestRules(Pipeline pipeline) {
+        this.pipeline = pipeline;
     }
 
-    ValidRequest check(GenerateRequest request) {
-        GenerateRequest.Builder complete = request.toBuilder()
-                .setRequestId(RequestIds.orFresh(request.getRequestId()))
-                .setSampling(SamplingRules.complete(request.getSampling()));
-        Set<StageRole> roles = EnumSet.noneOf(StageRole.class);
-        List<Placed<Image>> images = new ArrayList<>();
-        List<Placed<Recording>> recordings = new ArrayList<>();
-        boolean thinks = request.hasConversation() || request.hasPrompt();
-        boolean thinkerDoesAll = thinks && thinkerSpeaks;
-
-        switch (request.getInputCase()) {
-            case CONVERSATION -> collectMedia(request.getConversation().getMessagesList(), images, recordings);
-            case PROMPT -> requireText("prompt", request.getPrompt());
+    ValidRequest check(GenerateRequest asked, TurnOptions.Goal goal) {
+        GenerateRequest.Builder request = asked.toBuilder()
+                .setRequestId(RequestIds.orFresh(asked.getRequestId()))
+                .setSampling(SamplingRules.complete(
+                        asked.getSampling(), pipeline.defaults().sampling()));
+        switch (asked.getInputCase()) {
+            case CONVERSATION -> {
+                collectMedia(asked.getConversation().getMessagesList());
+                request.setConversation(instructed(asked.getConversation()));
+                needThinker(request.build());
+            }
+            case PROMPT -> {
+                requireText("prompt", asked.getPrompt());
+                needThinker(request.build());
+            }
             case SAY -> {
-                requireText("input", request.getSay());
-                checkTextBytes(request.getSayBytes().size(), need(StageRole.TALKER, "to speak", roles));
-                complete.setVoice(request.getVoice());
+                requireText("input", asked.getSay());
+                InputLimits.checkText(asked, need(StageRole.TALKER, "to speak"));
+                request.setVoice(asked.getVoice());
             }
             case TRANSCRIBE -> {
-                recordings.add(new Placed<>(0, request.getTranscribe()));
-                complete.clearVoice();
+                recordings.add(new Placed<>(0, asked.getTranscribe()));
+                request.clearVoice();
             }
             case INPUT_NOT_SET ->
                 throw SegueException.invalid(
                         "input", "The request has no conversation, prompt, text to say or recording.");
         }
-        if (thinks) {
-            Limits limits = need(StageRole.THINKER, "to write a reply", roles);
-            checkTextBytes(textBytes(request), limits);
-            checkTokenCap(request.getSampling(), limits);
-        }
-        if (!images.isEmpty()) {
-            checkImages(images, need(thinkerDoesAll ? StageRole.THINKER : StageRole.VISION, "to see an image", roles));
-        }
-        List<Placed<EncodeRequest>> encoded = new ArrayList<>();
-        images.forEach(image -> encoded.add(new Placed<>(
-                image.place(),
-                EncodeRequest.newBuilder().setImage(image.media()).build())));
-        boolean modelHears = thinks && !recordings.isEmpty() && visionHears.getAsBoolean();
-        boolean transcribed = !modelHears || plan.stage(StageRole.TRANSCRIBER).isPresent();
-        for (Placed<Recording> recording : recordings) {
-            if (modelHears) {
-                checkRecording(recording.media(), need(StageRole.VISION, "to hear a recording", roles));
-                encoded.add(new Placed<>(
-                        recording.place(),
-                        EncodeRequest.newBuilder()
-                                .setRecording(recording.media())
-                                .build()));
-            }
-            if (transcribed) {
-                checkRecording(
-                        recording.media(),
-                        need(thinkerDoesAll ? StageRole.THINKER : StageRole.TRANSCRIBER, "to hear a recording", roles));
-            }
-        }
+        routeImages();
+        routeRecordings();
         encoded.sort(Comparator.comparingInt(Placed::place));
         int maxOutputAudioS = 0;
-        if (complete.hasVoice()) {
-            maxOutputAudioS = need(thinkerDoesAll ? StageRole.THINKER : StageRole.TALKER, "to speak", roles)
+        if (request.hasVoice()) {
+            boolean byThinker = thinks() && pipeline.thinkerSpeaks();
+            maxOutputAudioS = need(byThinker ? StageRole.THINKER : StageRole.TALKER, "to speak")
                     .maxOutputAudioS();
-            complete.setVoice(completeVoice(complete.getVoice(), thinkerDoesAll));
+            request.setVoice(completeVoice(request.getVoice(), byThinker));
         }
         return new ValidRequest(
-                complete.build(),
-                roles,
-                thinkerDoesAll ? List.of() : encoded,
-                thinkerDoesAll || !transcribed ? List.of() : recordings,
-                timeout(roles),
+                pipeline,
+                request.build(),
+                stages(goal),
+                encoded,
+                roles.contains(StageRole.TRANSCRIBER) ? recordings : List.of(),
                 maxOutputAudioS);
     }
 
-    private Limits need(StageRole role, String purpose, Set<StageRole> roles) {
-        roles.add(role);
-        return plan.stage(role)
-                .orElseThrow(() -> SegueException.unsupported(
-                        role.label(),
-                        "The request needs a %s stage %s, and the pipeline \"%s\" has none."
-                                .formatted(role.label(), purpose, plan.pipeline())))
-                .limits();
+    /** For a conversation that only the filters before the thinker are to see. */
+    ValidRequest checkScreening(GenerateRequest request) {
+        return new ValidRequest(
+                pipeline,
+                request.toBuilder()
+                        .setRequestId(RequestIds.orFresh(request.getRequestId()))
+                        .build(),
+                pipeline.filters(FilterPlan.Point.BEFORE_THINKER),
+                List.of(),
+                List.of(),
+                0);
     }
 
-    private Duration timeout(Set<StageRole> roles) {
-        return Duration.ofSeconds(plan.stages().stream()
-                .filter(stage -> roles.contains(stage.role()))
-                .map(StagePlan::limits)
-                .mapToInt(Limits::requestTimeoutS)
-                .min()
-                .orElseThrow());
+    private boolean thinks() {
+        return roles.contains(StageRole.THINKER);
+    }
+
+    private void needThinker(GenerateRequest request) {
+        Limits limits = need(StageRole.THINKER, "to write a reply");
+        InputLimits.checkText(request, limits);
+        InputLimits.checkTokenCap(request.getSampling(), limits);
+    }
+
+    private void routeImages() {
+        if (images.isEmpty()) {
+            return;
+        }
+        boolean asFiles = pipeline.thinkerTakesFiles();
+        InputLimits.checkImages(images, need(asFiles ? StageRole.THINKER : StageRole.VISION, "to see an image"));
+        if (!asFiles) {
+            images.forEach(image -> encoded.add(new Placed<>(
+                    image.place(),
+                    EncodeRequest.newBuilder().setImage(image.media()).build())));
+        }
+    }
+
+    /** Behind a filter no model gets the sound itself, since a filter can take something out of words alone. */
+    private void routeRecordings() {
+        if (recordings.isEmpty()) {
+            return;
+        }
+        if (thinks() && pipeline.thinkerHears()) {
+            InputLimits.checkRecordings(recordings, need(StageRole.THINKER, "to hear a recording"));
+            return;
+        }
+        boolean modelHears = thinks()
+                && !pipeline.screens()
+                && pipeline.described(StageRole.VISION).getAbilities().getHears();
+        if (modelHears) {
+            InputLimits.checkRecordings(recordings, need(StageRole.VISION, "to hear a recording"));
+            recordings.forEach(recording -> encoded.add(new Placed<>(
+                    recording.place(),
+                    EncodeRequest.newBuilder().setRecording(recording.media()).build())));
+        }
+        if (!modelHears || pipeline.stage(StageRole.TRANSCRIBER).isPresent()) {
+            InputLimits.checkRecordings(recordings, need(StageRole.TRANSCRIBER, "to hear a recording"));
+        }
+    }
+
+    private Limits need(StageRole role, String purpose) {
+        Optional<StagePlan> stage = pipeline.stage(role);
+        if (stage.isEmpty()) {
+            // A thinker that has not yet said what it can do may turn out to need no such stage.
+            pipeline.stage(StageRole.THINKER)
+                    .filter(_ ->
+                            thinks() && !pipeline.described(StageRole.THINKER).hasStatus())
+                    .flatMap(thinker -> pipeline.pool(thinker).unready())
+                    .ifPresent(why -> {
+                        throw SegueException.unavailable(why).in(StageRole.THINKER.label());
+                    });
+            throw SegueException.unsupported(
+                    role.label(),
+                    "The request needs a %s stage %s, and the pipeline \"%s\" has none."
+                            .formatted(role.label(), purpose, pipeline.name()));
+        }
+        roles.add(role);
+        return stage.get().limits();
+    }
+
+    private List<StagePlan> stages(TurnOptions.Goal goal) {
+        List<StagePlan> stages = new ArrayList<>();
+        for (StageRole role : roles) {
+            if (role == StageRole.THINKER) {
+                stages.addAll(pipeline.filters(FilterPlan.Point.BEFORE_THINKER));
+            }
+            stages.add(pipeline.stage(role).orElseThrow());
+            if (role == StageRole.THINKER && goal == TurnOptions.Goal.REPLY) {
+                stages.addAll(pipeline.filters(FilterPlan.Point.AFTER_THINKER));
+            }
+        }
+        return stages;
+    }
+
+    /** A thinker would leave its own instructions out once a filter had added a system message, so they go in first. */
+    private Conversation instructed(Conversation conversation) {
+        String instructions = pipeline.defaults().systemPrompt();
+        if (instructions.isEmpty() && pipeline.screens()) {
+            instructions =
+                    pipeline.stage(StageRole.THINKER).orElseThrow().backend().systemPrompt();
+        }
+        if (instructions.isEmpty()
+                || conversation.getMessagesList().stream().anyMatch(message -> message.getRole() == Role.ROLE_SYSTEM)) {
+            return conversation;
+        }
+        return conversation.toBuilder()
+                .addMessages(
+                        0,
+                        Message.newBuilder()
+                                .setRole(Role.ROLE_SYSTEM)
+                                .addParts(Part.newBuilder().setText(instructions)))
+                .build();
     }
 
     private Voice completeVoice(Voice asked, boolean namesBelongToEngine) {
         float speed = asked.hasSpeed() ? asked.getSpeed() : 1;
         SamplingRules.within("speed", speed, 0.25f, 4);
-        String name =
-                namesBelongToEngine ? asked.getName() : VoiceNames.resolve(asked.getName(), installedVoices.get());
-        return Voice.newBuilder().setName(name).setSpeed(speed).build();
+        String name = asked.getName().isEmpty() ? pipeline.defaults().voice() : asked.getName();
+        return Voice.newBuilder()
+                .setName(namesBelongToEngine ? name : VoiceNames.resolve(asked.getName(), pipeline.voices()))
+                .setSpeed(speed)
+                .build();
     }
 
-    private static void collectMedia(
-            List<Message> messages, List<Placed<Image>> images, List<Placed<Recording>> recordings) {
+    private void collectMedia(List<Message> messages) {
         if (messages.isEmpty()) {
             throw SegueException.invalid("messages", "The conversation has no messages.");
         }
+        // Recordings that pass through a filter reach the thinker as text, and leave no place to fill.
+        boolean recordingsHavePlaces = !pipeline.screens();
         for (Message message : messages) {
             if (message.getRole() == Role.UNRECOGNIZED) {
                 throw SegueException.invalid(
                         "messages", "A message has the unknown role " + message.getRoleValue() + ".");
             }
             for (Part part : message.getPartsList()) {
-                int place = images.size() + recordings.size();
+                int place = images.size() + (recordingsHavePlaces ? recordings.size() : 0);
                 switch (part.getContentCase()) {
                     case IMAGE -> images.add(new Placed<>(place, part.getImage()));
                     case RECORDING -> recordings.add(new Placed<>(place, part.getRecording()));
@@ -165,59 +231,6 @@ final class RequestRules {
     private static void requireText(String param, String text) {
         if (text.isEmpty()) {
             throw SegueException.invalid(param, "The " + param + " is empty.");
-        }
-    }
-
-    private static long textBytes(GenerateRequest request) {
-        long bytes =
-                (long) request.getPromptBytes().size() + request.getFormat().getSerializedSize();
-        for (Message message : request.getConversation().getMessagesList()) {
-            bytes += message.getPartsList().stream()
-                    .mapToLong(part -> part.getTextBytes().size())
-                    .sum();
-            bytes += message.getToolCallsList().stream()
-                    .mapToLong(call -> call.getSerializedSize())
-                    .sum();
-        }
-        return bytes;
-    }
-
-    private static void checkTextBytes(long bytes, Limits limits) {
-        atMost("max_text_bytes", "The request has %d bytes of text", bytes, limits.maxTextBytes());
-    }
-
-    private static void checkTokenCap(Sampling sampling, Limits limits) {
-        if (sampling.hasMaxNewTokens() && sampling.getMaxNewTokens() == 0) {
-            throw SegueException.invalid("max_new_tokens", "The reply's token cap must be at least 1.");
-        }
-        atMost(
-                "max_new_tokens",
-                "The request asks for up to %d tokens",
-                Integer.toUnsignedLong(sampling.getMaxNewTokens()),
-                limits.maxNewTokens());
-    }
-
-    private static void checkImages(List<Placed<Image>> images, Limits limits) {
-        atMost("max_images", "The request has %d images", images.size(), limits.maxImages());
-        images.forEach(image -> checkFile("An image", image.media().getData(), limits));
-    }
-
-    private static void checkRecording(Recording recording, Limits limits) {
-        checkFile("A recording", recording.hasPcm() ? recording.getPcm().getData() : recording.getFile(), limits);
-        checkTextBytes(recording.getPromptBytes().size(), limits);
-    }
-
-    private static void checkFile(String kind, ByteString data, Limits limits) {
-        if (data.isEmpty()) {
-            throw SegueException.invalid("file", kind + " is empty.");
-        }
-        atMost("max_input_bytes", kind + " has %d bytes", data.size(), limits.maxInputBytes());
-    }
-
-    private static void atMost(String limitName, String finding, long value, long limit) {
-        if (value > limit) {
-            throw SegueException.invalid(
-                    limitName, finding.formatted(value) + ", over the limit %s of %d.".formatted(limitName, limit));
         }
     }
 }

@@ -1,7 +1,9 @@
 package dev.segue.gateway.turn;
 
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Sampling;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The ranges and defaults of sampling settings. */
@@ -13,8 +15,25 @@ final class SamplingRules {
 
     private SamplingRules() {}
 
-    /** The seed is always set, so that a replica which takes a reply over speaks with the same noise. */
-    static Sampling complete(Sampling asked) {
+    /**
+     * The seed is always set, so that a replica which takes a reply over speaks with the same noise.
+     *
+     * @param defaults the pipeline's, by their fields' names
+     */
+    static Sampling complete(Sampling asked, Map<String, Double> defaults) {
+        Sampling.Builder merged = Sampling.newBuilder();
+        defaults.forEach((name, value) -> {
+            FieldDescriptor field = Sampling.getDescriptor().findFieldByName(name);
+            if (field.getJavaType() == FieldDescriptor.JavaType.FLOAT) {
+                merged.setField(field, value.floatValue());
+            } else {
+                merged.setField(field, value.intValue());
+            }
+        });
+        return complete(merged.mergeFrom(asked).build());
+    }
+
+    private static Sampling complete(Sampling asked) {
         within("temperature", asked.getTemperature(), 0, 2);
         within("min_p", asked.getMinP(), 0, 1);
         within("presence_penalty", asked.getPresencePenalty(), -2, 2);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,11 +32,26 @@ final class Scope {
 
     private static final Logger log = LoggerFactory.getLogger(Scope.class);
 
+    private final AtomicInteger moves;
     private final List<Runnable> stopHooks = new ArrayList<>();
     private final List<CompletableFuture<Void>> forks = new ArrayList<>();
     private volatile @Nullable Cause cause;
     private boolean sealed;
-    private int moves;
+
+    Scope() {
+        this(new AtomicInteger());
+    }
+
+    private Scope(AtomicInteger moves) {
+        this.moves = moves;
+    }
+
+    /** A part of the request that stops with it, and may be stopped by itself. */
+    Scope branch() {
+        Scope branch = new Scope(moves);
+        var _ = onStop(() -> branch.stop(new Cause.Aborted()));
+        return branch;
+    }
 
     /** Runs a step here. If it fails, the whole request stops. */
     void run(Runnable step) {
@@ -100,8 +116,8 @@ final class Scope {
     }
 
     /** Counts a move to another replica, if the request has one left. */
-    synchronized boolean tryMove() {
-        return ++moves <= MAX_MOVES;
+    boolean tryMove() {
+        return moves.incrementAndGet() <= MAX_MOVES;
     }
 
     private synchronized void forget(Runnable hook) {

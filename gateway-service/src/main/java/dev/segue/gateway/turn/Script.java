@@ -46,6 +46,13 @@ final class Script {
         phraser.accept(delta).forEach(this::add);
     }
 
+    /** For text that has been cut already. One script takes these or deltas, not both. */
+    void write(Piece.Passage passage) {
+        int start = text.length();
+        text.append(passage.text());
+        passage.phrases().forEach(phrase -> add(phrase.shifted(start)));
+    }
+
     void end() {
         phraser.finish().forEach(this::add);
         lines.end();

@@ -1,9 +1,7 @@
 package dev.segue.gateway.turn;
 
 import dev.segue.deployment.StageRole;
-import dev.segue.gateway.routing.Fleet;
 import dev.segue.v1.Abilities;
-import java.util.Map;
 import java.util.function.Predicate;
 
 /** Which replicas can serve a request. That is all of them, except while a change of model rolls out. */
@@ -11,20 +9,22 @@ final class Suitability {
     private Suitability() {}
 
     /** {@code earlier} has the request's lanes in the stages before this one. */
-    static Predicate<Abilities> of(StageRole role, ValidRequest request, Fleet fleet, Map<StageRole, Lane> earlier) {
+    static Predicate<Abilities> of(StageRole role, ValidRequest request, Lanes earlier) {
         return switch (role) {
             case TRANSCRIBER, FILTER -> _ -> true;
             case VISION -> {
                 boolean mustHear = request.encoded().stream()
                         .anyMatch(medium -> medium.media().hasRecording());
-                var thinkers = fleet.pool(StageRole.THINKER).orElseThrow().everyAbility();
+                Pipeline pipeline = request.pipeline();
+                var thinkers = pipeline.pool(pipeline.stage(StageRole.THINKER).orElseThrow())
+                        .everyAbility();
                 // With no thinker ready, the refusal is the thinker's to give.
                 yield encoder -> (encoder.getHears() || !mustHear)
                         && (thinkers.isEmpty() || thinkers.stream().anyMatch(thinker -> feeds(encoder, thinker)));
             }
             case THINKER -> {
-                Lane vision = earlier.get(StageRole.VISION);
-                Abilities encoder = vision == null ? Abilities.getDefaultInstance() : vision.abilities();
+                Abilities encoder =
+                        earlier.find(StageRole.VISION).map(Lane::abilities).orElse(Abilities.getDefaultInstance());
                 yield thinker -> feeds(encoder, thinker);
             }
             case TALKER ->

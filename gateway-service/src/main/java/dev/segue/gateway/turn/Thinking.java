@@ -1,5 +1,6 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.deployment.StageRole;
 import dev.segue.gateway.routing.StageCall;
 import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
@@ -17,31 +18,22 @@ import dev.segue.v1.ThinkStep;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The thinker's part of a turn. It keeps the ids of the tokens passed on, from which another replica can go on. */
 final class Thinking implements Runnable {
     private final Lane lane;
     private final ThinkStart start;
     private final Feed<Fill> fills;
-    private final @Nullable Script script;
+    private final ReplySink reply;
     private final Output output;
     private final List<Integer> tokenIds = new ArrayList<>();
     private boolean begun;
 
-    /** {@code script} takes the text if a talker is to speak it. */
-    Thinking(
-            Lane lane,
-            ValidRequest request,
-            boolean prefillOnly,
-            Feed<Fill> fills,
-            @Nullable Script script,
-            Output output) {
+    Thinking(Lane lane, ThinkStart start, Feed<Fill> fills, ReplySink reply, Output output) {
         this.lane = lane;
-        this.start =
-                startOf(request, script == null).setPrefillOnly(prefillOnly).build();
+        this.start = start;
         this.fills = fills;
-        this.script = script;
+        this.reply = reply;
         this.output = output;
     }
 
@@ -66,9 +58,7 @@ final class Thinking implements Runnable {
                     passOn(message.getStep());
                 } else if (message.hasFinish()) {
                     output.finished(message.getFinish());
-                    if (script != null) {
-                        script.end();
-                    }
+                    reply.end();
                     call.finish();
                     return;
                 }
@@ -83,28 +73,28 @@ final class Thinking implements Runnable {
         begun = true;
         tokenIds.addAll(step.getTokenIdsList());
         output.wrote(step);
-        if (script != null) {
-            script.write(step.getText());
-        }
+        reply.write(step.getText());
+        step.getToolCallsList().forEach(reply::call);
+        output.spoke(step.getPcm());
     }
 
-    private static ThinkStart.Builder startOf(ValidRequest valid, boolean mustSpeakItself) {
-        GenerateRequest request = valid.request();
+    /** {@code request} is the valid one's own, or what filters have made of it. */
+    static ThinkStart.Builder startOf(ValidRequest valid, GenerateRequest request) {
         ThinkStart.Builder start = ThinkStart.newBuilder()
                 .setSampling(request.getSampling())
                 .setFormat(request.getFormat())
                 .setEnableThinking(request.getEnableThinking());
-        if (request.hasVoice() && mustSpeakItself) {
+        if (request.hasVoice() && !valid.uses(StageRole.TALKER)) {
             start.setVoice(request.getVoice());
         }
         if (request.hasPrompt()) {
             return start.setPrompt(request.getPrompt());
         }
-        boolean hasFills = !valid.encoded().isEmpty() || !valid.recordings().isEmpty();
+        boolean hasFills = !valid.encoded().isEmpty() || valid.fillsTranscripts();
         return start.setConversation(hasFills ? withEmptyMedia(request.getConversation()) : request.getConversation());
     }
 
-    private static Conversation withEmptyMedia(Conversation conversation) {
+    static Conversation withEmptyMedia(Conversation conversation) {
         Conversation.Builder marked = conversation.toBuilder();
         for (Message.Builder message : marked.getMessagesBuilderList()) {
             for (Part.Builder part : message.getPartsBuilderList()) {

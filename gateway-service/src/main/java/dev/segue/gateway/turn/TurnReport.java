@@ -1,5 +1,6 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.pacing.Playback;
 import dev.segue.v1.End;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import java.util.Optional;
  */
 public record TurnReport(
         String id,
+        Attribution attribution,
         TurnOptions options,
         End end,
         Duration elapsed,
@@ -26,7 +28,7 @@ public record TurnReport(
         boolean dropped) {
 
     TurnReport asDropped() {
-        return new TurnReport(id, options, end, elapsed, silences, lead, true);
+        return new TurnReport(id, attribution, options, end, elapsed, silences, lead, true);
     }
 
     /** Whether no caller asked for it. */

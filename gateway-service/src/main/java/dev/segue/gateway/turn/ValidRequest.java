@@ -1,44 +1,65 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
 import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Recording;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 
 /**
  * A request that has passed {@link RequestRules}. Only these are run.
  *
- * @param request with its id, sampling defaults and installed voice filled in
- * @param roles the stages that it uses, in pipeline order
+ * @param request with its id, its pipeline's defaults and its installed voice filled in
+ * @param stages those that it uses, in the order of a turn
  * @param encoded the images and recordings that the vision stage must encode, in order
  * @param recordings those that the transcriber must hear
  * @param maxOutputAudioS the limit of the stage that speaks, if one does
  */
 record ValidRequest(
+        Pipeline pipeline,
         GenerateRequest request,
-        Set<StageRole> roles,
+        List<StagePlan> stages,
         List<Placed<EncodeRequest>> encoded,
         List<Placed<Recording>> recordings,
-        Duration timeout,
         int maxOutputAudioS) {
-    /** An image or recording, and its place among all of those in the request. */
+    /** An image or recording, and its place among those that the thinker waits for. */
     record Placed<T>(int place, T media) {}
 
     String id() {
         return request.getRequestId();
     }
 
-    /** Whether the thinker reads the transcriber's words. If its model takes the sound itself, they are only captions. */
-    boolean readsTranscripts() {
+    String key() {
+        return pipeline.team().name();
+    }
+
+    /** The shortest of its stages'. Filters have none of their own, so theirs counts only if it uses nothing else. */
+    Duration timeout() {
+        return Duration.ofSeconds(stages.stream()
+                .min(Comparator.comparing((StagePlan stage) -> stage.role() == StageRole.FILTER)
+                        .thenComparingInt(stage -> stage.limits().requestTimeoutS()))
+                .orElseThrow()
+                .limits()
+                .requestTimeoutS());
+    }
+
+    /** Whether filters see its conversation first. Its transcripts then reach the thinker through them, and not as fills. */
+    boolean isScreened() {
+        return uses(StageRole.FILTER) && pipeline.screens();
+    }
+
+    /** Whether the thinker waits for the transcriber's words. If its model takes the sound itself, they are only captions. */
+    boolean fillsTranscripts() {
         return uses(StageRole.THINKER)
+                && !isScreened()
                 && !recordings.isEmpty()
                 && encoded.stream().noneMatch(medium -> medium.media().hasRecording());
     }
 
     boolean uses(StageRole role) {
-        return roles.contains(role);
+        return stages.stream().anyMatch(stage -> stage.role() == role);
     }
 }

@@ -3,6 +3,7 @@ package dev.segue.gateway.turn;
 import dev.segue.proto.SegueException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** Finds the installed voice that a name means. */
 public final class VoiceNames {
@@ -14,17 +15,21 @@ public final class VoiceNames {
     private VoiceNames() {}
 
     public static String resolve(String name, List<String> installed) {
+        return find(name, installed)
+                .orElseThrow(() -> SegueException.invalid(
+                        "voice",
+                        "That voice is not installed. Use %s, or one of OpenAI's names such as alloy."
+                                .formatted(String.join(", ", installed))));
+    }
+
+    static Optional<String> find(String name, List<String> installed) {
         if (installed.contains(name)) {
-            return name;
+            return Optional.of(name);
         }
         int alias = name.isEmpty() ? 0 : OPENAI_NAMES.indexOf(name.toLowerCase(Locale.ROOT));
-        if (alias < 0 || installed.isEmpty()) {
-            throw SegueException.invalid(
-                    "voice",
-                    "That voice is not installed. Use %s, or one of OpenAI's names such as alloy."
-                            .formatted(String.join(", ", installed)));
-        }
-        return installed.get(alias % installed.size());
+        return alias < 0 || installed.isEmpty()
+                ? Optional.empty()
+                : Optional.of(installed.get(alias % installed.size()));
     }
 
     /** Piper's voices are named after their locale, as in {@code de_DE-thorsten-medium}. */

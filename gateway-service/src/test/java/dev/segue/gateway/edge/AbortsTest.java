@@ -35,7 +35,7 @@ class AbortsTest {
             assertThat(http.post("/segue/requests/far/abort", "", AUTHORIZED).at("/aborted"))
                     .isEqualTo("true");
 
-            assertHoldsNothing(holder.pipeline());
+            assertHoldsNothing(holder.switchboard());
             assertThat(Pipelines.rest(reply).getLast().getEnd().getFinishReason())
                     .isEqualTo(FinishReason.FINISH_REASON_ABORT);
             assertThat(http.post("/segue/requests/far/abort", "", AUTHORIZED).at("/aborted"))

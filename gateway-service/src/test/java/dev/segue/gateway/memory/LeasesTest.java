@@ -46,12 +46,12 @@ class LeasesTest {
                     "gateway: {max_reply_bytes: 4MiB, max_request_bytes: 4MiB, max_embedding_bytes: 100, "),
             Map.of());
 
-    private final Allotments memory = mesh.pipeline().memory();
+    private final Allotments memory = mesh.switchboard().memory();
     private final Http http = new Http(mesh.httpPort());
 
     @AfterEach
     void everythingIsGivenBack() {
-        awaitStatus(mesh.pipeline(), _ -> memory.byName().values().stream().allMatch(each -> each.leased() == 0));
+        awaitStatus(mesh.switchboard(), _ -> memory.byName().values().stream().allMatch(each -> each.leased() == 0));
     }
 
     @Test
@@ -96,7 +96,7 @@ class LeasesTest {
                 .usePlaintext()
                 .build();
         var gateway = GatewayServiceGrpc.newBlockingStub(channel);
-        try (Allotment.Lease others = memory.requests().open()) {
+        try (Allotment.Lease others = memory.requests().open("")) {
             others.grow(memory.requests().capacity());
 
             Throwable refusal = catchThrowable(
@@ -130,7 +130,7 @@ class LeasesTest {
                     }
                 })
                 .join();
-        try (Allotment.Lease others = memory.requests().open()) {
+        try (Allotment.Lease others = memory.requests().open("")) {
             others.grow(memory.requests().capacity());
 
             var _ = socket.sendText("x".repeat(200_000), true);

@@ -20,8 +20,7 @@ class CoreSharingTest {
     @AutoClose
     private final ClockedPipeline mesh = new ClockedPipeline();
 
-    private final StagePlan stage =
-            mesh.fleet.pool(StageRole.TALKER).orElseThrow().plan();
+    private final StagePlan stage = mesh.pipeline.stage(StageRole.TALKER).orElseThrow();
     private final Cores cores = new Cores(4, 4);
 
     @AutoClose
@@ -31,7 +30,7 @@ class CoreSharingTest {
     @BeforeEach
     void join() {
         mesh.fleet.add(stage.stageId(), 1, "127.0.0.1:" + talker.port());
-        Pipelines.awaitStatus(mesh.pipeline, Pipelines::allReady);
+        Pipelines.awaitStatus(mesh.switchboard, Pipelines::allReady);
     }
 
     @Test

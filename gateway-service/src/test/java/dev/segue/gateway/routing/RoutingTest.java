@@ -24,8 +24,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class RoutingTest {
-    private static final ReplicaWish ANY = new ReplicaWish(OptionalInt.empty(), true, Set.of(), _ -> true);
-    private static final ReplicaWish WARM = new ReplicaWish(OptionalInt.of(7), true, Set.of(), _ -> true);
+    private static final ReplicaWish ANY = new ReplicaWish("", OptionalInt.empty(), true, Set.of(), _ -> true);
+    private static final ReplicaWish WARM = new ReplicaWish("", OptionalInt.of(7), true, Set.of(), _ -> true);
 
     @AutoClose
     private final ClockedPipeline mesh = new ClockedPipeline(
@@ -34,7 +34,8 @@ class RoutingTest {
                     .replace("text.v1,", "text.v1, max_num_seqs: 2, max_queue_length: 1,"),
             2);
 
-    private final StagePool pool = mesh.fleet.pool(StageRole.THINKER).orElseThrow();
+    private final StagePool pool =
+            mesh.fleet.pool(mesh.pipeline.stage(StageRole.THINKER).orElseThrow().stageId());
 
     @Test
     void workGoesToTheLeastLoadedUntilAllAreFull() {
@@ -59,7 +60,7 @@ class RoutingTest {
         mesh.stages.thinker.holdAfter(0).fail(SegueException.full("context_tokens", "No room."));
 
         assertThat(mesh.start(ask(text("one"))).whole().getEnd().getText()).isEqualTo("one");
-        assertThat(mesh.pipeline.status().getStagesList())
+        assertThat(mesh.switchboard.status(Pipelines.OPERATOR).getStagesList())
                 .extracting(ReplicaStatus::getServed)
                 .containsExactly(1L, 1L);
     }
@@ -77,7 +78,7 @@ class RoutingTest {
         }
 
         assertThat(pool.tryTake(notTheOther)).isEmpty();
-        assertThat(mesh.pipeline.status().getStagesList())
+        assertThat(mesh.switchboard.status(Pipelines.OPERATOR).getStagesList())
                 .extracting(ReplicaStatus::getReason)
                 .contains("its circuit breaker is open");
 
@@ -93,8 +94,8 @@ class RoutingTest {
 
         draining.host().drain(Duration.ZERO);
 
-        awaitStatus(mesh.pipeline, status -> !Pipelines.allReady(status));
-        assertThat(mesh.pipeline.unready()).isEmpty();
+        awaitStatus(mesh.switchboard, status -> !Pipelines.allReady(status));
+        assertThat(mesh.switchboard.unready()).isEmpty();
         for (int i = 0; i < 3; i++) {
             assertThat(pool.take(ANY).address()).doesNotEndWith(":" + draining.port());
         }

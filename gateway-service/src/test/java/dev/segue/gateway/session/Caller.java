@@ -9,6 +9,7 @@ import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.gateway.telemetry.SessionLog;
 import dev.segue.gateway.testing.ClockedPipeline;
 import dev.segue.gateway.testing.FakeStages;
+import dev.segue.gateway.testing.Pipelines;
 import dev.segue.gateway.testing.Requests;
 import dev.segue.media.Pcm16;
 import dev.segue.v1.ConverseRequest;
@@ -34,9 +35,14 @@ final class Caller implements AutoCloseable {
     final List<ConverseResponse> events = new ArrayList<>();
 
     Caller(String gatewaySettings) {
-        mesh = new ClockedPipeline(FakeStages.YAML.replace("liveness_timeout: 20", gatewaySettings), 1);
-        sessions = new Sessions(mesh.pipeline, new SessionLog(new Refusals(new Metrics(), mesh::nanos)), mesh::nanos);
-        session = sessions.open(null);
+        this(new ClockedPipeline(FakeStages.YAML.replace("liveness_timeout: 20", gatewaySettings), 1));
+    }
+
+    Caller(ClockedPipeline mesh) {
+        this.mesh = mesh;
+        sessions =
+                new Sessions(mesh.switchboard, new SessionLog(new Refusals(new Metrics(), mesh::nanos)), mesh::nanos);
+        session = sessions.open(Pipelines.OPERATOR, "", null);
         until(EventCase.OPENED);
     }
 

@@ -46,7 +46,7 @@ class SessionTest {
     void aReplyIsMadeDuringThePauseAndReleasedWhenThePauseIsConfirmed() {
         caller.speak("Hello there.");
         caller.pause(300);
-        awaitStatus(caller.mesh.pipeline, _ -> caller.mesh.stages.talker.framesMade() > 0);
+        awaitStatus(caller.mesh.switchboard, _ -> caller.mesh.stages.talker.framesMade() > 0);
         assertThat(caller.catchUp()).containsExactly(EventCase.SPEECH_STARTED);
 
         caller.pause(300);
@@ -56,7 +56,7 @@ class SessionTest {
         assertThat(caller.until(EventCase.REPLY_ENDED).getReplyEnded().getFinishReason())
                 .isEqualTo(FinishReason.FINISH_REASON_STOP);
         assertThat(caller.mesh.stages.thinker.starts()).hasSize(1);
-        assertHoldsNothing(caller.mesh.pipeline);
+        assertHoldsNothing(caller.mesh.switchboard);
     }
 
     @Test
@@ -99,7 +99,7 @@ class SessionTest {
         ConverseResponse end = caller.until(EventCase.REPLY_ENDED);
         assertThat(end.getReplyEnded().getInterrupted()).isTrue();
         assertThat(gate.isHolding()).isFalse();
-        assertHoldsNothing(caller.mesh.pipeline);
+        assertHoldsNothing(caller.mesh.switchboard);
         caller.pause(600);
         caller.until(EventCase.REPLY_ENDED);
         assertThat(caller.events.stream()
@@ -148,7 +148,7 @@ class SessionTest {
 
         caller.awaitPrompt(start -> start.getPrefillOnly()
                 && start.getConversation().getMessages(0).getParts(0).hasImage());
-        awaitStatus(caller.mesh.pipeline, Pipelines::holdsNothing);
+        awaitStatus(caller.mesh.switchboard, Pipelines::holdsNothing);
         assertThat(caller.catchUp()).isEmpty();
     }
 
@@ -160,7 +160,7 @@ class SessionTest {
         }
         caller.awaitPrompt(ThinkStart::getPrefillOnly);
         Gate slow = caller.mesh.stages.vision.holdAfter(1);
-        awaitStatus(caller.mesh.pipeline, Pipelines::holdsNothing);
+        awaitStatus(caller.mesh.switchboard, Pipelines::holdsNothing);
         caller.add(image("newest\nslow"));
         caller.awaitPrompt(_ -> slow.isHolding());
 
@@ -225,7 +225,7 @@ class SessionTest {
         caller.until(EventCase.REPLY_ENDED);
 
         assertThat(caller.ask("Two.").getMessage().getParts(0).getText()).endsWith("Two.");
-        assertThat(caller.mesh.pipeline.liveRequests())
+        assertThat(caller.mesh.switchboard.liveRequests().size())
                 .as("the gateway still waits for the first")
                 .isOne();
         slow.open();
@@ -243,17 +243,20 @@ class SessionTest {
             caller.pause(600);
             caller.until(EventCase.REPLY_ENDED);
             caller.send(command().setRetrieve("nothing"));
-            assertRefused(() -> caller.sessions.open(null), FailureCode.FAILURE_CODE_FULL, "max_sessions");
+            assertRefused(
+                    () -> caller.sessions.open(Pipelines.OPERATOR, "", null),
+                    FailureCode.FAILURE_CODE_FULL,
+                    "max_sessions");
             caller.session.close();
 
             assertThat(log.upTo("state=closed"))
                     .map(line -> line.replaceAll("request=\\S+ | total_ms=\\d+| (voice|prompt|transcriber)_.*", ""))
                     .containsExactly(
-                            id + " turn=1 finish=stop",
-                            id + " turn=1 finish=stop",
-                            "refused=session " + id + " failure=invalid_request param=retrieve",
-                            "refused=session failure=full param=max_sessions",
-                            id + " state=closed replies=1");
+                            id + " turn=1 pipeline=omni finish=stop",
+                            id + " turn=1 pipeline=omni finish=stop",
+                            "refused=session " + id + " pipeline=omni failure=invalid_request param=retrieve",
+                            "refused=session pipeline=omni failure=full param=max_sessions",
+                            id + " pipeline=omni state=closed replies=1");
         }
     }
 
@@ -274,7 +277,10 @@ class SessionTest {
 
     @Test
     void sessionsAreBoundedInNumberAndInIdleTime() {
-        assertRefused(() -> caller.sessions.open(null), FailureCode.FAILURE_CODE_FULL, "max_sessions");
+        assertRefused(
+                () -> caller.sessions.open(Pipelines.OPERATOR, "", null),
+                FailureCode.FAILURE_CODE_FULL,
+                "max_sessions");
 
         caller.mesh.pass(SessionLimits.MAX_IDLE);
         caller.sessions.tick();
@@ -291,8 +297,8 @@ class SessionTest {
 
         caller.session.close();
 
-        awaitStatus(caller.mesh.pipeline, Pipelines::holdsNothing);
-        assertThat(caller.sessions.count()).isZero();
+        awaitStatus(caller.mesh.switchboard, Pipelines::holdsNothing);
+        assertThat(caller.sessions.live().size()).isZero();
     }
 
     private void truncate(Item item, int playedMs) {

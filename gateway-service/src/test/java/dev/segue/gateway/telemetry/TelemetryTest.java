@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpServer;
+import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.testing.FakeMesh;
 import dev.segue.gateway.testing.FakeStages;
 import dev.segue.gateway.testing.Gate;
@@ -37,14 +38,14 @@ class TelemetryTest {
 
             assertThat(http.get("/metrics").text().lines())
                     .contains(
-                            "segue_requests_total{finish=\"stop\"} 1.0",
-                            "segue_voice_wait_seconds_count 1",
-                            "segue_lead_seconds_count 1",
-                            "segue_request_queue_seconds_count{stage=\"talker\"} 1",
-                            "segue_failovers_total{stage=\"thinker\"} 0.0",
-                            "segue_stage_queued{replica=\"0\",stage=\"vision\"} 0.0",
-                            "segue_stage_served_total{replica=\"0\",stage=\"thinker\"} 1.0",
-                            "segue_stage_leased_bytes_in_flight{replica=\"0\",stage=\"thinker\"} 0.0");
+                            "segue_requests_total{finish=\"stop\",key=\"\",pipeline=\"omni\"} 1.0",
+                            "segue_voice_wait_seconds_count{pipeline=\"omni\"} 1",
+                            "segue_lead_seconds_count{pipeline=\"omni\"} 1",
+                            "segue_request_queue_seconds_count{stage=\"talker\",stage_id=\"3\"} 1",
+                            "segue_failovers_total{stage=\"thinker\",stage_id=\"2\"} 0.0",
+                            "segue_stage_queued{replica=\"0\",stage=\"vision\",stage_id=\"1\"} 0.0",
+                            "segue_stage_served_total{replica=\"0\",stage=\"thinker\",stage_id=\"2\"} 1.0",
+                            "segue_stage_leased_bytes_in_flight{replica=\"0\",stage=\"thinker\",stage_id=\"2\"} 0.0");
         }
     }
 
@@ -62,14 +63,15 @@ class TelemetryTest {
             assertThat(log.upTo("refused=http request=" + id))
                     .contains(
                             "refused=http failure=unauthenticated",
-                            "refused=http request=" + id + " failure=full stage=thinker param=context_tokens")
+                            "refused=http request=" + id
+                                    + " pipeline=omni failure=full stage=thinker param=context_tokens")
                     .anyMatch(line -> line.endsWith("failure=invalid_request param=voice"))
                     .noneMatch(line -> line.contains("Secret"));
             assertThat(http.get("/metrics", key).text().lines())
                     .contains(
-                            "segue_refusals_total{code=\"unauthenticated\",edge=\"http\",limit=\"\",stage=\"\"} 1.0",
-                            "segue_refusals_total{code=\"invalid_request\",edge=\"http\",limit=\"\",stage=\"\"} 1.0",
-                            "segue_refusals_total{code=\"full\",edge=\"http\",limit=\"context_tokens\",stage=\"thinker\"} 1.0");
+                            "segue_refusals_total{code=\"unauthenticated\",edge=\"http\",key=\"\",limit=\"\",pipeline=\"\",stage=\"\"} 1.0",
+                            "segue_refusals_total{code=\"invalid_request\",edge=\"http\",key=\"\",limit=\"\",pipeline=\"omni\",stage=\"\"} 1.0",
+                            "segue_refusals_total{code=\"full\",edge=\"http\",key=\"\",limit=\"context_tokens\",pipeline=\"omni\",stage=\"thinker\"} 1.0");
         }
     }
 
@@ -81,7 +83,9 @@ class TelemetryTest {
             for (int count = 0; count <= 100; count++) {
                 nanos.set(count == 100 ? 1_000_000_000 : 0);
                 refusals.overGrpc(
-                        "", SegueException.invalid("forged\nline", "No.").failure());
+                        Attribution.NONE,
+                        "",
+                        SegueException.invalid("forged\nline", "No.").failure());
             }
 
             assertThat(log.upTo("unlogged_before=80")).hasSize(21).noneMatch(line -> line.contains("forged"));

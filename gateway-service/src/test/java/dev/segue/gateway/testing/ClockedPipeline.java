@@ -7,6 +7,7 @@ import dev.segue.gateway.routing.StageChannels;
 import dev.segue.gateway.telemetry.RequestLog;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.ReplyStream;
+import dev.segue.gateway.turn.Switchboard;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.LedgerStatus;
@@ -18,6 +19,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class ClockedPipeline implements AutoCloseable {
     public final FakeStages stages;
     public final Fleet fleet;
+    public final Switchboard switchboard;
     public final Pipeline pipeline;
     private final AtomicLong nanos = new AtomicLong();
 
@@ -27,10 +29,12 @@ public final class ClockedPipeline implements AutoCloseable {
 
     public ClockedPipeline(String yaml, int replicasEach) {
         stages = new FakeStages(yaml, replicasEach);
-        fleet = new Fleet(stages.plan(), new StageChannels(InsecureChannelCredentials.create())::open, nanos::get);
-        pipeline = new Pipeline(stages.plan(), fleet, LedgerStatus::getDefaultInstance, nanos::get, RequestLog::write);
+        fleet = new Fleet(stages.plan(), new StageChannels(InsecureChannelCredentials.create()), nanos::get);
+        switchboard =
+                new Switchboard(stages.plan(), fleet, LedgerStatus::getDefaultInstance, nanos::get, RequestLog::write);
         new Discovery(stages.plan(), fleet, Endpoints.SYSTEM).poll();
-        Pipelines.awaitStatus(pipeline, Pipelines::allReady);
+        pipeline = switchboard.pipeline(Pipelines.OPERATOR, "");
+        Pipelines.awaitStatus(switchboard, Pipelines::allReady);
     }
 
     public ReplyStream start(GenerateRequest.Builder request) {
@@ -44,7 +48,7 @@ public final class ClockedPipeline implements AutoCloseable {
     /** Moves the clock and ticks the pipeline. The fleet is not ticked, so no replica seems silent. */
     public void pass(Duration time) {
         nanos.addAndGet(time.toNanos());
-        pipeline.tick();
+        switchboard.tick();
     }
 
     @Override

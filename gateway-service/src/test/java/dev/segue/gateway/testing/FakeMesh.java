@@ -3,6 +3,7 @@ package dev.segue.gateway.testing;
 import dev.segue.deployment.Notice;
 import dev.segue.gateway.Gateway;
 import dev.segue.gateway.turn.Pipeline;
+import dev.segue.gateway.turn.Switchboard;
 import java.util.Map;
 
 /** A whole gateway, with all its edges on loopback ports, over fake stages. */
@@ -19,11 +20,15 @@ public final class FakeMesh implements AutoCloseable {
         stages = new FakeStages(yaml, 1);
         gateway = new Gateway(stages.plan(), environment, _ -> {});
         ports = gateway.serve("127.0.0.1", 0, 0);
-        Pipelines.awaitStatus(pipeline(), Pipelines::allReady);
+        Pipelines.awaitStatus(switchboard(), Pipelines::allReady);
+    }
+
+    public Switchboard switchboard() {
+        return gateway.switchboard();
     }
 
     public Pipeline pipeline() {
-        return gateway.pipeline();
+        return switchboard().pipeline(Pipelines.OPERATOR, "");
     }
 
     public int httpPort() {

@@ -7,12 +7,15 @@ import dev.segue.proto.StageMethod;
 import dev.segue.v1.Abilities;
 import dev.segue.v1.ExecutionPlan;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** What the fake stages share. One instance may be served by several replicas. */
 public abstract class FakeStage<I, O> implements Stage<I, O> {
     private final StageMethod<I, O> method;
     private final List<Gate> gates = new CopyOnWriteArrayList<>();
+    private final Set<String> cacheScopes = ConcurrentHashMap.newKeySet();
     private volatile Abilities abilities = Abilities.newBuilder()
             .setModelFingerprint("fake")
             .addVoices("en_US-first-medium")
@@ -33,6 +36,11 @@ public abstract class FakeStage<I, O> implements Stage<I, O> {
         return gate;
     }
 
+    /** Those of the calls that it has answered. */
+    public Set<String> cacheScopes() {
+        return cacheScopes;
+    }
+
     public void changeAbilities(Abilities changes) {
         abilities = changes;
     }
@@ -51,6 +59,7 @@ public abstract class FakeStage<I, O> implements Stage<I, O> {
     public void close() {}
 
     void emit(Call<I, O> call, O message) {
+        cacheScopes.add(call.cacheScope());
         gates.forEach(gate -> gate.pass(call));
         call.send(message);
     }

@@ -10,8 +10,11 @@ import dev.segue.kit.StageContext;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Fake stages, served over real gRPC, and a plan whose endpoints point at them. */
 public final class FakeStages implements AutoCloseable {
@@ -27,6 +30,16 @@ public final class FakeStages implements AutoCloseable {
               - {stage_id: 3, endpoint: "127.0.0.1:1", backend: {name: onnx.piper.v1, voices: [en_US-first-medium]}}
             """;
 
+    /** {@link #YAML} with filters at these places, whose stage ids count from 4. */
+    public static String withFilters(String... places) {
+        return YAML
+                + Stream.of(places)
+                        .map(at ->
+                                "  - {endpoint: '127.0.0.1:1', backend: {name: external.filter.v1, at: %s_thinker}}\n"
+                                        .formatted(at))
+                        .collect(Collectors.joining());
+    }
+
     /** The roles of {@link #YAML}. */
     public static final List<StageRole> ROLES =
             List.of(StageRole.TRANSCRIBER, StageRole.VISION, StageRole.THINKER, StageRole.TALKER);
@@ -35,6 +48,7 @@ public final class FakeStages implements AutoCloseable {
     public final FakeVision vision = new FakeVision();
     public final FakeThinker thinker = new FakeThinker();
     public final FakeTalker talker = new FakeTalker();
+    private final Map<Integer, FakeFilter> filters = new HashMap<>();
     private final Map<StageRole, List<StageHarness<?, ?>>> replicas = new EnumMap<>(StageRole.class);
     private final Plan plan;
 
@@ -45,7 +59,11 @@ public final class FakeStages implements AutoCloseable {
         for (StagePlan stage : parsed.stages()) {
             List<String> endpoints = new ArrayList<>();
             for (int i = 0; i < replicasEach; i++) {
-                endpoints.add("127.0.0.1:" + addReplica(stage).port());
+                endpoints.add("127.0.0.1:"
+                        + (stage.role() == StageRole.FILTER
+                                ? filters.computeIfAbsent(stage.stageId(), _ -> new FakeFilter())
+                                        .serve()
+                                : addReplica(stage).port()));
             }
             stages.add(new StagePlan(stage.stageId(), stage.backend(), stage.limits(), 1, 0, endpoints, Map.of(), 0));
         }
@@ -61,6 +79,10 @@ public final class FakeStages implements AutoCloseable {
 
     public Plan plan() {
         return plan;
+    }
+
+    public FakeFilter filter(int stageId) {
+        return filters.get(stageId);
     }
 
     public FakeStage<?, ?> stage(StageRole role) {
@@ -100,6 +122,7 @@ public final class FakeStages implements AutoCloseable {
 
     @Override
     public void close() {
+        filters.values().forEach(FakeFilter::close);
         replicas.values().forEach(each -> each.forEach(StageHarness::close));
     }
 }

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.segue.gateway.turn.Pipeline;
+import dev.segue.deployment.config.KeysFile;
+import dev.segue.gateway.access.Team;
 import dev.segue.gateway.turn.ReplyStream;
+import dev.segue.gateway.turn.Switchboard;
+import dev.segue.operations.Secret;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.GenerateResponse;
@@ -13,12 +16,20 @@ import dev.segue.v1.GetStatusResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Ways to read a pipeline and to check it. */
 public final class Pipelines {
+    public static final Team OPERATOR = Team.operator(new Secret(""));
+
     private Pipelines() {}
+
+    /** With no limits of its own. */
+    public static Team team(String name) {
+        return new Team(new KeysFile.Grant(name, Set.of(), Integer.MAX_VALUE, Integer.MAX_VALUE), new Secret(name));
+    }
 
     /** Reads to the terminal event, and closes the reply. */
     public static List<GenerateResponse> rest(ReplyStream reply) {
@@ -31,11 +42,11 @@ public final class Pipelines {
         }
     }
 
-    public static void awaitStatus(Pipeline pipeline, Predicate<GetStatusResponse> condition) {
+    public static void awaitStatus(Switchboard switchboard, Predicate<GetStatusResponse> condition) {
         await().pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofMillis(5))
                 .atMost(Duration.ofMinutes(1))
-                .until(pipeline::status, condition);
+                .until(() -> switchboard.status(OPERATOR), condition);
     }
 
     public static boolean allReady(GetStatusResponse status) {
@@ -52,8 +63,8 @@ public final class Pipelines {
                                 && replica.getLeasedMap().values().stream().allMatch(held -> held == 0));
     }
 
-    public static void assertHoldsNothing(Pipeline pipeline) {
-        assertThat(pipeline.status()).matches(Pipelines::holdsNothing, "no request, call or lease is left");
+    public static void assertHoldsNothing(Switchboard switchboard) {
+        assertThat(switchboard.status(OPERATOR)).matches(Pipelines::holdsNothing, "no request, call or lease is left");
     }
 
     public static void assertRefused(ThrowingCallable call, FailureCode code, String... words) {

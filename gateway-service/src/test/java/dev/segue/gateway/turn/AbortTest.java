@@ -13,6 +13,7 @@ import dev.segue.deployment.StageRole;
 import dev.segue.gateway.testing.ClockedPipeline;
 import dev.segue.gateway.testing.FakeStages;
 import dev.segue.gateway.testing.Gate;
+import dev.segue.gateway.testing.Pipelines;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.End;
 import dev.segue.v1.FailureCode;
@@ -50,10 +51,10 @@ class AbortTest {
         ReplyStream reply = mesh.start(everything().setRequestId("a"));
         gate.awaitReached();
 
-        assertThat(mesh.pipeline.abort("a")).isTrue();
+        assertThat(mesh.switchboard.abort(Pipelines.OPERATOR, "a")).isTrue();
 
         assertThat(gate.isHolding()).isFalse();
-        assertHoldsNothing(mesh.pipeline);
+        assertHoldsNothing(mesh.switchboard);
         List<GenerateResponse> events = rest(reply);
         assertThat(events).hasSize(1);
         assertThat(events.getFirst().getSeq()).isZero();
@@ -67,7 +68,7 @@ class AbortTest {
         reply.next();
         gate.awaitReached();
 
-        mesh.pipeline.abort(reply.id());
+        mesh.switchboard.abort(Pipelines.OPERATOR, reply.id());
 
         assertThat(reply.next().getEnd().getText()).isEqualTo("one");
     }
@@ -78,11 +79,12 @@ class AbortTest {
         ReplyStream running = mesh.start(ask(text("one two three")));
         gate.awaitReached();
         ReplyStream queued = mesh.start(ask(text("four")));
-        awaitStatus(mesh.pipeline, status -> status.getStages(2).getQueued() == 1);
+        awaitStatus(mesh.switchboard, status -> status.getStages(2).getQueued() == 1);
 
-        mesh.pipeline.abort(queued.id());
+        mesh.switchboard.abort(Pipelines.OPERATOR, queued.id());
 
-        assertThat(mesh.pipeline.status().getStages(2).getQueued()).isZero();
+        assertThat(mesh.switchboard.status(Pipelines.OPERATOR).getStages(2).getQueued())
+                .isZero();
         gate.open();
         assertThat(running.whole().getEnd().getText()).isEqualTo("one two three");
         assertThat(queued.whole().getEnd().getFinishReason()).isEqualTo(FinishReason.FINISH_REASON_ABORT);
@@ -96,13 +98,14 @@ class AbortTest {
         assertRefused(
                 () -> mesh.start(ask(text("two")).setRequestId("same")), FailureCode.FAILURE_CODE_DUPLICATE_ID, "same");
 
-        assertThat(mesh.pipeline.abort("same")).isTrue();
-        assertThat(mesh.pipeline.abort("same")).isFalse();
+        assertThat(mesh.switchboard.abort(Pipelines.OPERATOR, "same")).isTrue();
+        assertThat(mesh.switchboard.abort(Pipelines.OPERATOR, "same")).isFalse();
         ReplyStream second = mesh.start(ask(text("three")).setRequestId("same"));
         first.close();
 
         assertThat(second.whole().getEnd().getText()).isEqualTo("three");
-        assertRefused(() -> mesh.pipeline.abort("other"), FailureCode.FAILURE_CODE_NOT_FOUND, "other");
+        assertRefused(
+                () -> mesh.switchboard.abort(Pipelines.OPERATOR, "other"), FailureCode.FAILURE_CODE_NOT_FOUND, "other");
     }
 
     @Test
@@ -119,7 +122,7 @@ class AbortTest {
         End end = reply.whole().getEnd();
         assertThat(end.getFailure().getParam()).isEqualTo("request_timeout_s");
         assertThat(end.getText()).isEqualTo("one");
-        assertHoldsNothing(mesh.pipeline);
+        assertHoldsNothing(mesh.switchboard);
     }
 
     @Test
@@ -143,6 +146,6 @@ class AbortTest {
 
         assertThat(dropped.join()).hasMessageContaining("read nothing for 60 s");
         stalled.abortAndWait();
-        assertHoldsNothing(mesh.pipeline);
+        assertHoldsNothing(mesh.switchboard);
     }
 }

@@ -13,6 +13,7 @@ import dev.segue.deployment.StageRole;
 import dev.segue.gateway.testing.ClockedPipeline;
 import dev.segue.gateway.testing.FakeStages;
 import dev.segue.gateway.testing.Gate;
+import dev.segue.gateway.testing.Pipelines;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Abilities;
 import dev.segue.v1.End;
@@ -53,7 +54,7 @@ class FailoverTest {
                     .filteredOn(time -> time.getFailovers() == 1)
                     .extracting(time -> time.getRole())
                     .containsExactly(role.label());
-            assertHoldsNothing(mesh.pipeline);
+            assertHoldsNothing(mesh.switchboard);
         }
     }
 
@@ -78,8 +79,8 @@ class FailoverTest {
         try (var mesh = new ClockedPipeline()) {
             ReplyStream reply = killThinkerAfterOneWord(mesh);
 
-            assertThat(mesh.pipeline.abort(reply.id())).isTrue();
-            assertHoldsNothing(mesh.pipeline);
+            assertThat(mesh.switchboard.abort(Pipelines.OPERATOR, reply.id())).isTrue();
+            assertHoldsNothing(mesh.switchboard);
         }
     }
 
@@ -118,7 +119,7 @@ class FailoverTest {
         try (var mesh = new ClockedPipeline(FakeStages.YAML, 2)) {
             mesh.stages.thinker.changeAbilities(
                     Abilities.newBuilder().setModelFingerprint("fake").build());
-            mesh.pipeline.status();
+            mesh.switchboard.status(Pipelines.OPERATOR);
 
             mesh.stages.thinker.holdAfter(1).fail(SegueException.unavailable("The engine went away."));
             assertThat(mesh.start(ask(text("one two"))).whole().getEnd().getText())
@@ -137,12 +138,12 @@ class FailoverTest {
         reply.next();
         gate.awaitReached();
         mesh.stages.killBusy(StageRole.THINKER);
-        awaitStatus(mesh.pipeline, status -> status.getStages(2).getState().equals("lost"));
+        awaitStatus(mesh.switchboard, status -> status.getStages(2).getState().equals("lost"));
         return reply;
     }
 
     private static void restartThinker(ClockedPipeline mesh) {
-        StagePlan thinker = mesh.stages.plan().stage(StageRole.THINKER).orElseThrow();
+        StagePlan thinker = mesh.pipeline.stage(StageRole.THINKER).orElseThrow();
         mesh.fleet.add(
                 thinker.stageId(),
                 0,

@@ -70,7 +70,7 @@ class RefusalTest {
     @MethodSource("badRequests")
     void aBadRequestIsRefusedByNameWithNoEventsAndHoldsNothing(String cause, GenerateRequest.Builder request) {
         assertRefused(() -> mesh.start(request).next(), FAILURE_CODE_INVALID_REQUEST, cause);
-        assertHoldsNothing(mesh.pipeline);
+        assertHoldsNothing(mesh.switchboard);
     }
 
     @Test

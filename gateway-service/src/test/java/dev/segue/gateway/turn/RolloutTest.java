@@ -142,9 +142,9 @@ class RolloutTest {
     }
 
     private void join(FakeStages stages, StageRole role, int index, ModelPair pair) {
-        StagePlan stage = mesh.fleet.pool(role).orElseThrow().plan();
+        StagePlan stage = mesh.pipeline.stage(role).orElseThrow();
         String address = "127.0.0.1:" + stages.addReplica(stage, pair).port();
         mesh.fleet.add(stage.stageId(), index, address);
-        awaitStatus(mesh.pipeline, Pipelines::allReady);
+        awaitStatus(mesh.switchboard, Pipelines::allReady);
     }
 }

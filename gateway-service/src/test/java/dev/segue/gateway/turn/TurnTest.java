@@ -57,7 +57,7 @@ class TurnTest {
         assertThat(end.getStageTimesList())
                 .extracting(StageTime::getRole)
                 .containsExactly("transcriber", "vision", "thinker", "talker");
-        assertHoldsNothing(mesh.pipeline);
+        assertHoldsNothing(mesh.switchboard);
     }
 
     @Test

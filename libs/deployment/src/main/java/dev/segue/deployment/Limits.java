@@ -36,7 +36,9 @@ public record Limits(
             case FILTER -> 256;
         };
         long bytesInFlight = role == StageRole.TALKER ? 16 * MIB : 64 * MIB;
-        return new Limits(slots, 16, bytesInFlight, 32 * MIB, MIB, 3600, 1800, 4096, 16, 1800);
+        // Nothing tells a filter to keep a call waiting.
+        int queueLength = role == StageRole.FILTER ? 0 : 16;
+        return new Limits(slots, queueLength, bytesInFlight, 32 * MIB, MIB, 3600, 1800, 4096, 16, 1800);
     }
 
     public Limits withSlots(int other) {

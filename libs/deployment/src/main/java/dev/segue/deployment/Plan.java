@@ -3,7 +3,6 @@ package dev.segue.deployment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /**
  * A whole deploy.yaml, validated and sized.
@@ -34,13 +33,5 @@ public record Plan(
         return pipeline.stageIds().stream()
                 .flatMap(id -> stages.stream().filter(stage -> stage.stageId() == id))
                 .toList();
-    }
-
-    public String pipeline() {
-        return pipelines.getFirst().name();
-    }
-
-    public Optional<StagePlan> stage(StageRole role) {
-        return stages.stream().filter(stage -> stage.role() == role).findFirst();
     }
 }

@@ -48,7 +48,7 @@ final class ReplicaKeeper {
         this.context = context;
         this.stage = stage;
         this.index = index;
-        this.name = Reservations.claim(stage, index).owner();
+        this.name = Reservations.claim(context.plan().stages(), stage, index).owner();
     }
 
     String name() {
@@ -100,7 +100,7 @@ final class ReplicaKeeper {
                 return;
             }
             lease = context.ledger()
-                    .reserve(List.of(Reservations.claim(stage, index)))
+                    .reserve(List.of(Reservations.claim(context.plan().stages(), stage, index)))
                     .getFirst();
         }
     }

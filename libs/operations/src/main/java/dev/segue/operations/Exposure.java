@@ -1,6 +1,7 @@
 package dev.segue.operations;
 
 import dev.segue.deployment.DeploymentException;
+import dev.segue.deployment.GatewaySettings;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Arrays;
@@ -12,8 +13,9 @@ public final class Exposure {
 
     private Exposure() {}
 
-    public static void checkGateway(String host, Map<String, String> environment) {
-        if (!Secret.from(environment, "SEGUE_API_KEY").isSet()) {
+    public static void checkGateway(String host, GatewaySettings settings, Map<String, String> environment) {
+        if (settings.keysFile() == null
+                && !Secret.from(environment, "SEGUE_API_KEY").isSet()) {
             check(host, environment, "Set SEGUE_API_KEY to the key that clients are to send");
         }
     }

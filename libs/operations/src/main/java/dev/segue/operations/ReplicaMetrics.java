@@ -26,7 +26,13 @@ public final class ReplicaMetrics implements MultiCollector {
         Map<String, GaugeSnapshot.Builder> gauges = new HashMap<>();
         Map<String, CounterSnapshot.Builder> counters = new HashMap<>();
         for (ReplicaStatus replica : replicas.get()) {
-            Labels labels = Labels.of("stage", replica.getRole(), "replica", Integer.toString(replica.getReplica()));
+            Labels labels = Labels.of(
+                    "stage",
+                    replica.getRole(),
+                    "stage_id",
+                    Integer.toString(replica.getStageId()),
+                    "replica",
+                    Integer.toString(replica.getReplica()));
             levels(replica)
                     .forEach((name, value) -> gauges.computeIfAbsent(
                                     name, _ -> GaugeSnapshot.builder().name("segue_stage_" + name))

@@ -61,7 +61,7 @@ public final class Secret {
     }
 
     /** In hexadecimal, and so fit for a header whatever the secret holds. */
-    String digest() {
+    public String digest() {
         return Hashing.sha256().hashString(value, UTF_8).toString();
     }
 }

@@ -18,4 +18,14 @@ public record Phrase(List<Word> words, List<String> preceding, List<String> foll
         preceding = List.copyOf(preceding);
         following = List.copyOf(following);
     }
+
+    /** The same, in a text that has this many more chars before it. */
+    public Phrase shifted(int chars) {
+        return new Phrase(
+                words.stream()
+                        .map(word -> new Word(word.spoken(), word.start() + chars, word.end() + chars))
+                        .toList(),
+                preceding,
+                following);
+    }
 }

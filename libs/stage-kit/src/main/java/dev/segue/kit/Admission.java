@@ -23,7 +23,8 @@ final class Admission {
     Admission(String role, Limits limits) {
         this.role = role;
         this.limits = limits;
-        this.bytesInFlight = new Allotment(limits.bytesInFlight(), this::tooManyBytes);
+        this.bytesInFlight =
+                new Allotment("the " + role + "'s max_io_bytes", limits.bytesInFlight(), this::tooManyBytes);
     }
 
     /**
@@ -32,11 +33,11 @@ final class Admission {
      * @param first whether to go to the head of the queue
      * @param onSlot told, with no lock held, when a queued place gets its slot
      */
-    synchronized Place enter(boolean first, Runnable onSlot) {
+    synchronized Place enter(String key, boolean first, Runnable onSlot) {
         if (closed) {
             throw SegueException.unavailable("This " + role + " is shutting down.");
         }
-        Place place = new Place(onSlot);
+        Place place = new Place(key, onSlot);
         if (active < limits.slots()) {
             grantSlot(place);
         } else if (queue.size() >= limits.queueLength()) {
@@ -100,11 +101,12 @@ final class Admission {
     /** One call's lease. Closing it again is harmless. */
     final class Place implements AutoCloseable {
         private final Runnable onSlot;
-        private final Allotment.Lease bytes = bytesInFlight.open();
+        private final Allotment.Lease bytes;
         private volatile boolean hasSlot;
         private boolean left;
 
-        private Place(Runnable onSlot) {
+        private Place(String key, Runnable onSlot) {
+            this.bytes = bytesInFlight.open(key);
             this.onSlot = onSlot;
         }
 

@@ -50,6 +50,11 @@ public final class Call<I, O> {
         return open.getCallId();
     }
 
+    /** The name of the caller's key. What is kept from this call may serve only calls with the same. */
+    public String cacheScope() {
+        return open.getCacheScope();
+    }
+
     /** Whether the call goes on from a replica that was lost. */
     public boolean moved() {
         return open.getMoved();

@@ -36,10 +36,10 @@ final class ThinkCall {
     /** Sends everything but the finish, which it returns once compute has stopped and the lease is free. */
     ThinkFinish run() {
         thinker.limits().check(start);
-        ReplyShape shape =
-                thinker.shapes().of(start.getFormat(), thinker.prompter().callStyle());
+        ReplyShape shape = thinker.shapes()
+                .of(call.cacheScope(), start.getFormat(), thinker.prompter().callStyle());
         try (Shaping shaping = new Shaping(start, thinker.model().vocabulary(), shape);
-                Lease lease = thinker.cells().open();
+                Lease lease = thinker.cells().open(call.cacheScope());
                 Sequence sequence = thinker.engine().open(outbox);
                 Call.Subscription _ = call.onStop(outbox::end);
                 Call.Subscription _ = call.onChange(thinker.engine()::wake)) {
@@ -53,14 +53,14 @@ final class ThinkCall {
         Draft draft = thinker.prompter().draft(start);
         while (true) {
             if (!draft.isComplete()) {
-                Prompt known = draft.known();
+                Prompt known = draft.known().within(call.cacheScope());
                 if (lease.tryGrowTo(known.size())) {
                     sequence.give(known, Purpose.AHEAD);
                 }
             }
             Optional<ThinkRequest> message = call.next();
             if (message.isEmpty()) {
-                return draft.whole();
+                return draft.whole().within(call.cacheScope());
             }
             if (!message.get().hasFill()) {
                 throw SegueException.invalid("fill", "Only fills may follow `start`.");

@@ -27,7 +27,7 @@ record Thinker(Model model, Prompter prompter, Engine engine, Allotment cells, R
                 model,
                 new Prompter(model, ViewRules.of(model, loaded.maxBidirectionalRows()), systemPrompt, sequenceTokens),
                 new Engine(loaded.context(), loaded.settings(), loaded.isOnGpu() ? () -> 1 : threads),
-                new Allotment(pool, Thinker::full),
+                new Allotment("the thinker's context", pool, Thinker::full),
                 new ReplyShapes(),
                 new RequestLimits(sequenceTokens, limits.maxNewTokens(), limits.maxTextBytes()));
     }

@@ -77,21 +77,23 @@ final class LlamaServerStage implements Stage<ThinkRequest, ThinkResponse> {
         if (backend.mmproj() == null && input.parts().stream().anyMatch(Part::hasImage)) {
             throw SegueException.unsupported("image", "llama-server cannot see without an mmproj_file.");
         }
-        LlamaRequest request = LlamaRequest.of(input, server.knowsTools(), format -> shapes.of(format, CallStyle.JSON));
+        LlamaRequest request = LlamaRequest.of(
+                input, server.knowsTools(), format -> shapes.of(call.cacheScope(), format, CallStyle.JSON));
         tokens.defuse(request.body().json());
         int[] prompt = tokens.of(request.body().json());
         ThinkResponse finish;
-        try (Slots.Taken slot = slots.take(prompt, needed(prompt.length, input))) {
+        try (Slots.Taken slot = slots.take(call.cacheScope(), prompt, needed(prompt.length, input))) {
             call.throwIfStopped();
             long begunNanos = System.nanoTime();
             boolean serverDone = false;
-            request.body().json().put("id_slot", slot.id());
+            request.body().json().put("id_slot", slot.id()).put("cache_prompt", slot.mayUseCache());
             try (EngineEvents events = server.client().stream(
                     request.path(), request.body(), OpenAiStage.MAX_TEXT_EVENT_BYTES, call, TAKE_GRACE)) {
                 JsonNode first = ReplyRelay.firstOf(events);
                 int promptTokens = first.at("/prompt_progress/total").asInt(prompt.length);
                 slot.resize(needed(promptTokens, input));
                 finish = new ReplyRelay(call, input, request.parser(), limits).run(first, events, promptTokens);
+                slot.overwritten();
                 serverDone = events.sawDone();
             } finally {
                 if (!serverDone) {

@@ -5,6 +5,7 @@ import dev.segue.deployment.backend.OpenAiBackend;
 import dev.segue.kit.Call;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageFacts;
+import dev.segue.models.Digests;
 import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
 import dev.segue.text.format.ReplyShape;
@@ -32,7 +33,7 @@ final class OpenAiStage implements Stage<ThinkRequest, ThinkResponse> {
 
     /** Fields that Segue sends unasked, and that a strict server refuses by name. */
     private static final List<String> UNASKED =
-            List.of("min_p", "chat_template_kwargs", "stream_options", "seed", "max_tokens");
+            List.of("min_p", "chat_template_kwargs", "stream_options", "seed", "max_tokens", "cache_salt");
 
     private final OpenAiServer server;
     private final OpenAiBackend backend;
@@ -97,6 +98,10 @@ final class OpenAiStage implements Stage<ThinkRequest, ThinkResponse> {
     private EngineEvents open(ThinkInput input, Call<?, ?> call) {
         EngineRequestBody body = OpenAiRequest.body(input.start(), backend.model(), input.cap());
         Markers.defuse(body.json(), Markers::isSuspect);
+        if (!call.cacheScope().isEmpty()) {
+            // vLLM and SGLang keep prefixes apart by it.
+            body.json().put("cache_salt", Digests.ofText(call.cacheScope()));
+        }
         int maxEventBytes = backend.speaks() ? MAX_SPEECH_EVENT_BYTES : MAX_TEXT_EVENT_BYTES;
         Set<String> refused = new HashSet<>(refusedFields);
         while (true) {

@@ -11,7 +11,7 @@ public final class ReplyShapes {
     /** What an entry takes however small its format is. */
     private static final int ENTRY_BYTES = 4 << 10;
 
-    private record Key(ReplyFormat format, CallStyle style) {}
+    private record Key(String scope, ReplyFormat format, CallStyle style) {}
 
     private final RecentCache<Key, ReplyShape> recent = new RecentCache<>(
             MAX_BYTES,
@@ -20,8 +20,8 @@ public final class ReplyShapes {
                     + shape.grammar().orElse("").length());
 
     /** As {@link ReplyShape#of}. */
-    public ReplyShape of(ReplyFormat format, CallStyle style) {
-        Key key = new Key(format, style);
+    public ReplyShape of(String scope, ReplyFormat format, CallStyle style) {
+        Key key = new Key(scope, format, style);
         return recent.get(key).orElseGet(() -> {
             ReplyShape shape = ReplyShape.of(format, style);
             recent.put(key, shape);

@@ -8,8 +8,13 @@ import java.util.List;
  * @param view empty for a token, or else the key of the view that this is a row of
  * @param index the token's id, or the row's number
  * @param position where it stands in the model's time. The rows of a view may share one
+ * @param scope whose sequence this is the first cell of, so that no other's begins like it; else empty
  */
-public record Cell(String view, int index, int position) {
+public record Cell(String view, int index, int position, String scope) {
+    public Cell(String view, int index, int position) {
+        this(view, index, position, "");
+    }
+
     public static Cell token(int id, int position) {
         return new Cell("", id, position);
     }

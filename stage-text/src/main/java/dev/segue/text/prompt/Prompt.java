@@ -27,6 +27,17 @@ public record Prompt(
         return cells.size();
     }
 
+    /** The same, with no prefix in common with any prompt of another scope. */
+    public Prompt within(String scope) {
+        if (cells.isEmpty()) {
+            return this;
+        }
+        List<Cell> marked = new ArrayList<>(cells);
+        Cell first = cells.getFirst();
+        marked.set(0, new Cell(first.view(), first.index(), first.position(), scope));
+        return new Prompt(marked, views, forks, nextPosition, opensReasoning);
+    }
+
     public Prompt followedBy(List<Integer> tokens) {
         List<Cell> longer = new ArrayList<>(cells);
         tokens.forEach(id -> longer.add(Cell.token(id, nextPosition + longer.size() - cells.size())));

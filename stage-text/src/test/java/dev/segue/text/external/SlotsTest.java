@@ -10,9 +10,9 @@ class SlotsTest {
 
     @Test
     void anExactFitIsLeasedAndNoMore() {
-        try (var first = slots.take(new int[0], 60);
-                var _ = slots.take(new int[0], 40)) {
-            assertThatThrownBy(() -> slots.take(new int[0], 1)).hasMessageContaining("0 of 100");
+        try (var first = slots.take("", new int[0], 60);
+                var _ = slots.take("", new int[0], 40)) {
+            assertThatThrownBy(() -> slots.take("", new int[0], 1)).hasMessageContaining("0 of 100");
             assertThatThrownBy(() -> first.resize(61)).hasMessageContaining("60 of 100");
             assertThat(slots.leasedTokens()).isEqualTo(100);
         }
@@ -27,7 +27,7 @@ class SlotsTest {
     }
 
     private int slotFor(int... prompt) {
-        try (Slots.Taken slot = slots.take(prompt, 10)) {
+        try (Slots.Taken slot = slots.take("", prompt, 10)) {
             return slot.id();
         }
     }

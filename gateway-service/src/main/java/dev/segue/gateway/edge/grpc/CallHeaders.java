@@ -7,20 +7,26 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a handler read its call's trace context, and send headers before its first message. Generated stubs cannot. */
+/** Lets a handler read its call's headers, and send headers before its first message. Generated stubs cannot. */
 final class CallHeaders implements ServerInterceptor {
     private static final Metadata.Key<String> REQUEST_ID =
             Metadata.Key.of("x-request-id", Metadata.ASCII_STRING_MARSHALLER);
     private static final Metadata.Key<String> TRACEPARENT =
             Metadata.Key.of("traceparent", Metadata.ASCII_STRING_MARSHALLER);
+    private static final Metadata.Key<String> MODEL = Metadata.Key.of("model", Metadata.ASCII_STRING_MARSHALLER);
     private static final Context.Key<ServerCall<?, ?>> CALL = Context.key("call");
     private static final Context.Key<Metadata> RECEIVED = Context.key("headers");
 
     static @Nullable String traceparent() {
         return RECEIVED.get().get(TRACEPARENT);
+    }
+
+    static String model() {
+        return Objects.requireNonNullElse(RECEIVED.get().get(MODEL), "");
     }
 
     /** Tells the current call's caller its request's id, so that it can abort a request that has sent nothing yet. */

@@ -28,7 +28,7 @@ final class ConverseCall implements StreamObserver<ConverseRequest> {
     static StreamObserver<ConverseRequest> open(Sessions sessions, StreamObserver<ConverseResponse> responses) {
         Session session;
         try {
-            session = sessions.open(CallHeaders.traceparent());
+            session = sessions.open(Doorman.team(), CallHeaders.model(), CallHeaders.traceparent());
         } catch (SegueException e) {
             responses.onError(e.toStatus());
             return new Ignored();

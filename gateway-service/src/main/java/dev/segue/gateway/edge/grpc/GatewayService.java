@@ -1,10 +1,12 @@
 package dev.segue.gateway.edge.grpc;
 
+import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.edge.Aborts;
 import dev.segue.gateway.session.Sessions;
 import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.ReplyStream;
+import dev.segue.gateway.turn.Switchboard;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.AbortRequest;
@@ -25,15 +27,15 @@ import java.util.function.Supplier;
 
 /** {@code segue.v1.GatewayService}. Its messages are the pipeline's own, so there is nothing to translate. */
 final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableService {
-    private final Pipeline pipeline;
+    private final Switchboard switchboard;
     private final Sessions sessions;
     private final Aborts aborts;
 
     private final Refusals refusals;
 
-    GatewayService(Pipeline pipeline, Sessions sessions, Aborts aborts, Refusals refusals) {
+    GatewayService(Switchboard switchboard, Sessions sessions, Aborts aborts, Refusals refusals) {
         this.refusals = refusals;
-        this.pipeline = pipeline;
+        this.switchboard = switchboard;
         this.sessions = sessions;
         this.aborts = aborts;
     }
@@ -45,13 +47,17 @@ final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableS
 
     @Override
     public void generate(GenerateRequest request, StreamObserver<GenerateResponse> responses) {
-        boolean streamed = pipeline.plan().asyncChunk();
+        boolean streamed = switchboard.plan().asyncChunk();
+        Attribution whose = Attribution.of(Doorman.team());
         ReplyStream reply;
         try {
+            Pipeline pipeline = switchboard.pipeline(
+                    Doorman.team(), request.getModel().isEmpty() ? CallHeaders.model() : request.getModel());
+            whose = pipeline.attribution();
             reply = pipeline.start(
                     request, (streamed ? TurnOptions.STREAMED : TurnOptions.WHOLE).inTrace(CallHeaders.traceparent()));
         } catch (SegueException e) {
-            refusals.overGrpc("", e.failure());
+            refusals.overGrpc(whose, "", e.failure());
             responses.onError(e.toStatus());
             return;
         }
@@ -75,13 +81,16 @@ final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableS
         answer(
                 response,
                 () -> AbortResponse.newBuilder()
-                        .setAborted(request.getOnlyHere() ? pipeline.abort(id) : aborts.abort(id))
+                        .setAborted(
+                                request.getOnlyHere()
+                                        ? switchboard.abort(Doorman.team(), id)
+                                        : aborts.abort(Doorman.team(), id))
                         .build());
     }
 
     @Override
     public void getStatus(GetStatusRequest request, StreamObserver<GetStatusResponse> response) {
-        answer(response, pipeline::status);
+        answer(response, () -> switchboard.status(Doorman.team()));
     }
 
     private void relay(ReplyStream reply, boolean streamed, EventWriter<GenerateResponse> writer) {
@@ -94,7 +103,7 @@ final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableS
         } catch (RuntimeException e) {
             SegueException why = SegueException.from(e);
             reply.close();
-            refusals.overGrpc(reply.id(), why.failure());
+            refusals.overGrpc(reply.attribution(), reply.id(), why.failure());
             writer.fail(why);
         }
     }
@@ -104,7 +113,7 @@ final class GatewayService implements GatewayServiceGrpc.AsyncService, BindableS
             response.onNext(answer.get());
             response.onCompleted();
         } catch (SegueException e) {
-            refusals.overGrpc("", e.failure());
+            refusals.overGrpc(Attribution.of(Doorman.team()), "", e.failure());
             response.onError(e.toStatus());
         }
     }

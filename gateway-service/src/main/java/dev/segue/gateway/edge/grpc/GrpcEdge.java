@@ -1,10 +1,12 @@
 package dev.segue.gateway.edge.grpc;
 
+import dev.segue.gateway.access.Attribution;
+import dev.segue.gateway.access.Keyring;
 import dev.segue.gateway.edge.Aborts;
-import dev.segue.gateway.edge.ApiKey;
 import dev.segue.gateway.session.Sessions;
 import dev.segue.gateway.telemetry.Refusals;
-import dev.segue.gateway.turn.Pipeline;
+import dev.segue.gateway.turn.Switchboard;
+import dev.segue.proto.SegueException;
 import io.grpc.BindableService;
 import io.grpc.Metadata;
 import io.grpc.ServerInterceptor;
@@ -26,28 +28,38 @@ public class GrpcEdge {
     }
 
     @Bean
-    BindableService gatewayService(Pipeline pipeline, Sessions sessions, Aborts aborts, Refusals refusals) {
-        return new GatewayService(pipeline, sessions, aborts, refusals);
+    BindableService gatewayService(Switchboard switchboard, Sessions sessions, Aborts aborts, Refusals refusals) {
+        return new GatewayService(switchboard, sessions, aborts, refusals);
     }
 
     @Bean
-    ServerBuilderCustomizer<NettyServerBuilder> messageLeases(Pipeline pipeline, Refusals refusals) {
+    ServerBuilderCustomizer<NettyServerBuilder> messageLeases(
+            Switchboard switchboard, Keyring keys, Refusals refusals) {
         return server -> server.addStreamTracerFactory(new ServerStreamTracer.Factory() {
             @Override
             public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
-                return new MessageLease(pipeline.memory().requests(), refusals);
+                return new MessageLease(switchboard.memory().requests(), whose(keys, headers), refusals);
             }
         });
     }
 
     @Bean
-    HealthService grpcHealth(Pipeline pipeline) {
-        return new HealthService(pipeline);
+    HealthService grpcHealth(Switchboard switchboard) {
+        return new HealthService(switchboard);
     }
 
     @Bean
     @GlobalServerInterceptor
-    ServerInterceptor doorman(ApiKey key, Refusals refusals) {
-        return new Doorman(key, refusals);
+    ServerInterceptor doorman(Keyring keys, Refusals refusals) {
+        return new Doorman(keys, refusals);
+    }
+
+    /** A tracer is made before the doorman has seen the call, and leaves turning it away to that. */
+    private static Attribution whose(Keyring keys, Metadata headers) {
+        try {
+            return Attribution.of(keys.identify(headers.get(Keyring.GRPC_HEADER)));
+        } catch (SegueException _) {
+            return Attribution.NONE;
+        }
     }
 }

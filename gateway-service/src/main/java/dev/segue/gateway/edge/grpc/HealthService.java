@@ -1,7 +1,7 @@
 package dev.segue.gateway.edge.grpc;
 
 import dev.segue.gateway.time.Ticker;
-import dev.segue.gateway.turn.Pipeline;
+import dev.segue.gateway.turn.Switchboard;
 import dev.segue.v1.GatewayServiceGrpc;
 import io.grpc.BindableService;
 import io.grpc.Metadata;
@@ -17,11 +17,11 @@ import java.time.Duration;
 /** Standard gRPC health: serving while every stage has a ready replica. */
 final class HealthService implements BindableService, AutoCloseable {
     private final HealthStatusManager health = new HealthStatusManager();
-    private final Pipeline pipeline;
+    private final Switchboard switchboard;
     private final Ticker ticker;
 
-    HealthService(Pipeline pipeline) {
-        this.pipeline = pipeline;
+    HealthService(Switchboard switchboard) {
+        this.switchboard = switchboard;
         refresh();
         ticker = new Ticker("health", Duration.ofMillis(100), this::refresh);
     }
@@ -45,7 +45,7 @@ final class HealthService implements BindableService, AutoCloseable {
     }
 
     private synchronized void refresh() {
-        ServingStatus status = pipeline.unready().isEmpty() ? ServingStatus.SERVING : ServingStatus.NOT_SERVING;
+        ServingStatus status = switchboard.unready().isEmpty() ? ServingStatus.SERVING : ServingStatus.NOT_SERVING;
         health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, status);
         health.setStatus(GatewayServiceGrpc.SERVICE_NAME, status);
     }

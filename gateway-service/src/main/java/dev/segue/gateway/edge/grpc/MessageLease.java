@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.grpc;
 
+import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.memory.Arrival;
 import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.operations.memory.Allotment;
@@ -13,12 +14,14 @@ import io.grpc.Status;
  */
 final class MessageLease extends ServerStreamTracer {
     private final Arrival arrival;
+    private final Attribution whose;
     private final Refusals refusals;
     private long wireBytes;
     private long plainBytes;
 
-    MessageLease(Allotment allotment, Refusals refusals) {
-        this.arrival = new Arrival(allotment, 1);
+    MessageLease(Allotment allotment, Attribution whose, Refusals refusals) {
+        this.arrival = new Arrival(allotment, whose.key(), 1);
+        this.whose = whose;
         this.refusals = refusals;
     }
 
@@ -51,7 +54,7 @@ final class MessageLease extends ServerStreamTracer {
         try {
             arrival.add(more);
         } catch (SegueException e) {
-            refusals.overGrpc("", e.failure());
+            refusals.overGrpc(whose, "", e.failure());
             throw e.toStatus();
         }
     }

@@ -1,7 +1,6 @@
 package dev.segue.gateway.edge.http;
 
-import dev.segue.deployment.GatewaySettings;
-import dev.segue.operations.memory.Allotment;
+import dev.segue.gateway.turn.Switchboard;
 import java.util.List;
 import java.util.function.Consumer;
 import org.springframework.http.HttpMethod;
@@ -19,12 +18,10 @@ import reactor.core.publisher.MonoSink;
  * HttpCall} or by throwing.
  */
 public final class BlockingRoutes {
-    private final GatewaySettings settings;
-    private final Allotment budget;
+    private final Switchboard switchboard;
 
-    BlockingRoutes(GatewaySettings settings, Allotment budget) {
-        this.settings = settings;
-        this.budget = budget;
+    BlockingRoutes(Switchboard switchboard) {
+        this.switchboard = switchboard;
     }
 
     public RouterFunction<ServerResponse> get(String path, Consumer<HttpCall> route) {
@@ -54,7 +51,7 @@ public final class BlockingRoutes {
     /** The result is empty, because the call has written the response itself. It is cancelled if the client leaves. */
     private Mono<ServerResponse> serve(ServerRequest request, Consumer<HttpCall> route) {
         return Mono.create(result -> {
-            HttpCall call = new HttpCall(request, settings, budget);
+            HttpCall call = new HttpCall(request, switchboard);
             result.onCancel(call::clientLeft);
             Thread.ofVirtual().name("http").start(() -> run(route, call, result));
         });

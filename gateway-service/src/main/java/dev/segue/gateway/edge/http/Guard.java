@@ -2,7 +2,7 @@ package dev.segue.gateway.edge.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.segue.gateway.edge.ApiKey;
+import dev.segue.gateway.access.Keyring;
 import java.util.Base64;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -29,15 +29,16 @@ final class Guard implements WebFilter {
     private static final Pattern ENCODED_KEY = Pattern.compile("segue-key\\.((?:[\\w-]{4})*+(?:[\\w-]{2,3})?)");
 
     /** What may be read without a key: health, and the page that asks for one. Any new route is guarded. */
-    private static final List<PathPattern> OPEN = Stream.of("/health", "/live", "/", "/favicon.ico", "/web/**")
+    private static final List<PathPattern> OPEN = Stream.of(
+                    "/health", "/live", "/ready", "/", "/favicon.ico", "/web/**")
             .map(PathPatternParser.defaultInstance::parse)
             .toList();
 
-    private final ApiKey key;
+    private final Keyring keys;
     private final Origins origins;
 
-    Guard(ApiKey key, Origins origins) {
-        this.key = key;
+    Guard(Keyring keys, Origins origins) {
+        this.keys = keys;
         this.origins = origins;
     }
 
@@ -48,7 +49,7 @@ final class Guard implements WebFilter {
             HttpHeaders answer = exchange.getResponse().getHeaders();
             answer.set("X-Content-Type-Options", "nosniff");
             String origin = request.getHeaders().getOrigin();
-            if (!key.isRequired()) {
+            if (!keys.isRequired()) {
                 refuseStrangers(origin, request.getHeaders().getFirst(HttpHeaders.HOST));
             }
             if (origin != null) {
@@ -61,7 +62,7 @@ final class Guard implements WebFilter {
                 }
             }
             if (!isOpen(request)) {
-                key.check(authorization(request.getHeaders()));
+                Visit.admit(exchange, keys.identify(authorization(request.getHeaders())));
             }
             return chain.filter(exchange);
         });

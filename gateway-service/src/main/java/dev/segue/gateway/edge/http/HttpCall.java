@@ -2,9 +2,11 @@ package dev.segue.gateway.edge.http;
 
 import com.google.common.primitives.Bytes;
 import dev.segue.deployment.GatewaySettings;
+import dev.segue.gateway.access.Team;
+import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.RequestIds;
-import dev.segue.operations.memory.Allotment;
+import dev.segue.gateway.turn.Switchboard;
 import dev.segue.proto.SegueException;
 import io.netty.buffer.Unpooled;
 import java.io.ByteArrayOutputStream;
@@ -41,6 +43,7 @@ public final class HttpCall implements AutoCloseable {
     private static final int SLICE_BYTES = 64 << 10;
 
     private final ServerRequest request;
+    private final Switchboard switchboard;
     private final ServerHttpResponse response;
     private final HttpServerResponse wire;
     private final RequestBody body;
@@ -48,12 +51,31 @@ public final class HttpCall implements AutoCloseable {
     private final CompletableFuture<@Nullable Void> over = new CompletableFuture<>();
     private String requestId = "";
 
-    HttpCall(ServerRequest request, GatewaySettings settings, Allotment budget) {
+    HttpCall(ServerRequest request, Switchboard switchboard) {
+        GatewaySettings settings = switchboard.plan().gateway();
+        this.switchboard = switchboard;
         this.request = request;
         this.response = request.exchange().getResponse();
         this.wire = ServerHttpResponseDecorator.getNativeResponse(response);
-        this.body = new RequestBody(request.exchange(), settings, budget);
+        this.body = new RequestBody(
+                request.exchange(), settings, switchboard.memory().requests());
         this.patience = settings.stalledClientTimeout();
+    }
+
+    /** Only for a route that is guarded. */
+    public Team team() {
+        return Visit.team(request.exchange());
+    }
+
+    /** The one that {@code model} picks. From here on a refusal is counted under its name. */
+    public Pipeline pipeline(String model) {
+        Pipeline pipeline = switchboard.pipeline(team(), model);
+        Visit.attribute(request.exchange(), pipeline.attribution());
+        return pipeline;
+    }
+
+    public String queryParam(String name) {
+        return request.queryParam(name).orElse("");
     }
 
     public HttpHeaders headers() {

@@ -1,10 +1,10 @@
 package dev.segue.gateway.edge.http;
 
+import dev.segue.gateway.access.Keyring;
 import dev.segue.gateway.edge.Aborts;
-import dev.segue.gateway.edge.ApiKey;
 import dev.segue.gateway.telemetry.Metrics;
 import dev.segue.gateway.telemetry.Refusals;
-import dev.segue.gateway.turn.Pipeline;
+import dev.segue.gateway.turn.Switchboard;
 import java.net.InetAddress;
 import java.time.Duration;
 import org.springframework.beans.factory.annotation.Value;
@@ -33,8 +33,8 @@ public class HttpEdge {
 
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
-    WebFilter guard(ApiKey key, Pipeline pipeline, @Value("${server.address}") InetAddress bound) {
-        return new Guard(key, new Origins(pipeline.plan().gateway().allowedOrigins(), bound.isLoopbackAddress()));
+    WebFilter guard(Keyring keys, Switchboard switchboard, @Value("${server.address}") InetAddress bound) {
+        return new Guard(keys, new Origins(switchboard.plan().gateway().allowedOrigins(), bound.isLoopbackAddress()));
     }
 
     @Bean
@@ -44,16 +44,17 @@ public class HttpEdge {
     }
 
     @Bean
-    BlockingRoutes blockingRoutes(Pipeline pipeline) {
-        return new BlockingRoutes(pipeline.plan().gateway(), pipeline.memory().requests());
+    BlockingRoutes blockingRoutes(Switchboard switchboard) {
+        return new BlockingRoutes(switchboard);
     }
 
     @Bean
     RouterFunction<ServerResponse> meshRoutes(
-            BlockingRoutes blocking, Pipeline pipeline, Aborts aborts, Metrics metrics) {
-        MeshRoutes mesh = new MeshRoutes(pipeline, aborts, metrics);
+            BlockingRoutes blocking, Switchboard switchboard, Aborts aborts, Metrics metrics) {
+        MeshRoutes mesh = new MeshRoutes(switchboard, aborts, metrics);
         return RouterFunctions.route()
                 .add(blocking.get("/health", mesh::health))
+                .add(blocking.get("/ready", mesh::ready))
                 .add(blocking.get("/live", mesh::live))
                 .add(blocking.get("/metrics", mesh::metrics))
                 .add(blocking.get("/segue/status", mesh::status))

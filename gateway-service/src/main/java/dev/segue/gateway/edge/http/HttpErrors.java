@@ -4,6 +4,7 @@ import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Failure;
 import dev.segue.v1.FailureCode;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.slf4j.Logger;
@@ -37,6 +38,7 @@ public final class HttpErrors implements WebExceptionHandler {
         HttpStatus status = status(failure.getCode());
         String type = switch (status) {
             case UNAUTHORIZED -> "authentication_error";
+            case FORBIDDEN -> "permission_error";
             case TOO_MANY_REQUESTS -> "rate_limit_error";
             default -> status.is4xxClientError() ? "invalid_request_error" : "server_error";
         };
@@ -93,8 +95,12 @@ public final class HttpErrors implements WebExceptionHandler {
         ServerHttpResponse response = exchange.getResponse();
         HttpHeaders headers = response.getHeaders();
         // A probe's 503 is its answer.
-        if (!exchange.getRequest().getPath().value().equals("/health")) {
-            refusals.overHttp(Objects.requireNonNullElse(headers.getFirst(HttpCall.REQUEST_ID), ""), failure);
+        if (!List.of("/health", "/ready")
+                .contains(exchange.getRequest().getPath().value())) {
+            refusals.overHttp(
+                    Visit.attribution(exchange),
+                    Objects.requireNonNullElse(headers.getFirst(HttpCall.REQUEST_ID), ""),
+                    failure);
         }
         byte[] body = Json.bytes(body(failure));
         response.setStatusCode(status);
@@ -116,6 +122,7 @@ public final class HttpErrors implements WebExceptionHandler {
         return switch (code) {
             case FAILURE_CODE_INVALID_REQUEST, FAILURE_CODE_UNSUPPORTED -> HttpStatus.BAD_REQUEST;
             case FAILURE_CODE_UNAUTHENTICATED -> HttpStatus.UNAUTHORIZED;
+            case FAILURE_CODE_FORBIDDEN -> HttpStatus.FORBIDDEN;
             case FAILURE_CODE_NOT_FOUND -> HttpStatus.NOT_FOUND;
             case FAILURE_CODE_DUPLICATE_ID -> HttpStatus.CONFLICT;
             case FAILURE_CODE_FULL -> HttpStatus.TOO_MANY_REQUESTS;

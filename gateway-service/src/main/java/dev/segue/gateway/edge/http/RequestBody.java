@@ -40,7 +40,7 @@ public final class RequestBody {
     private boolean released;
 
     RequestBody(ServerWebExchange exchange, GatewaySettings settings, Allotment budget) {
-        this.lease = budget.open();
+        this.lease = budget.open(Visit.attribution(exchange).key());
         this.exchange = exchange;
         this.settings = settings;
         this.budget = budget;

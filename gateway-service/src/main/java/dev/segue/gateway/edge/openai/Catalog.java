@@ -3,50 +3,59 @@ package dev.segue.gateway.edge.openai;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.edge.http.Json;
 import dev.segue.gateway.turn.Pipeline;
+import dev.segue.gateway.turn.Switchboard;
 import java.time.Instant;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The lists of models and voices. The one model is the pipeline, under whatever name it is asked for. */
+/** The lists of models and voices. The models are the pipelines that the caller's key may use. */
 final class Catalog {
-    private final Pipeline pipeline;
+    private final Switchboard switchboard;
     private final long createdS = Instant.now().getEpochSecond();
 
-    Catalog(Pipeline pipeline) {
-        this.pipeline = pipeline;
+    Catalog(Switchboard switchboard) {
+        this.switchboard = switchboard;
     }
 
     void models(HttpCall call) {
-        ObjectNode list = Json.object().put("object", "list");
-        list.putArray("data").add(thePipeline());
-        call.send(list);
+        call.send(list(Json.object().put("object", "list"), "data", call));
     }
 
+    /** Gives the pipeline that a request with this name would get. */
     void model(HttpCall call) {
-        if (call.pathVariable("name").equals("/")) {
+        String name = call.pathVariable("name").substring(1);
+        if (name.isEmpty()) {
             models(call);
         } else {
-            call.send(thePipeline());
+            call.send(describe(call.pipeline(name)));
         }
     }
 
     /** In the shape that Open WebUI asks for, as are the voices. OpenAI has neither route. */
     void audioModels(HttpCall call) {
-        ObjectNode list = Json.object();
-        list.putArray("models").add(thePipeline());
-        call.send(list);
+        call.send(list(Json.object(), "models", call));
     }
 
     void voices(HttpCall call) {
         ObjectNode list = Json.object();
         ArrayNode voices = list.putArray("voices");
-        pipeline.voices().forEach(name -> voices.addObject().put("id", name).put("name", name));
+        call.pipeline(call.queryParam("model"))
+                .voices()
+                .forEach(name -> voices.addObject().put("id", name).put("name", name));
         call.send(list);
     }
 
-    private ObjectNode thePipeline() {
+    private ObjectNode list(ObjectNode json, String field, HttpCall call) {
+        json.putArray(field)
+                .addAll(switchboard.pipelines(call.team()).stream()
+                        .map(this::describe)
+                        .toList());
+        return json;
+    }
+
+    private ObjectNode describe(Pipeline pipeline) {
         return Json.object()
-                .put("id", pipeline.plan().pipeline())
+                .put("id", pipeline.name())
                 .put("object", "model")
                 .put("created", createdS)
                 .put("owned_by", "segue");

@@ -17,14 +17,14 @@ import tools.jackson.databind.node.ObjectNode;
  * <p>The SDKs merge deltas by joining strings and adding numbers, so whatever is not a piece is sent exactly once.
  */
 final class ChatMessage implements AutoCloseable {
-    private final SpokenReplies spoken;
+    private final SpokenReplies.Shelf spoken;
     private final @Nullable AudioFormat format;
     private SpokenReplies.@Nullable Ticket ticket;
     private @Nullable AudioPieces pieces;
     private int toolCalls;
 
     /** With a {@code format}, the reply is spoken. */
-    ChatMessage(SpokenReplies spoken, Optional<AudioFormat> format) {
+    ChatMessage(SpokenReplies.Shelf spoken, Optional<AudioFormat> format) {
         this.spoken = spoken;
         this.format = format.orElse(null);
     }

@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.openai;
 
+import dev.segue.deployment.Plan;
 import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.edge.http.Json;
@@ -12,10 +13,12 @@ import java.util.function.Consumer;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code POST /v1/chat/completions}. */
-record ChatRoute(Pipeline pipeline, SpokenReplies spoken, ImageLinks links) implements Consumer<HttpCall> {
+record ChatRoute(Plan plan, SpokenReplies replies, ImageLinks links) implements Consumer<HttpCall> {
     @Override
     public void accept(HttpCall call) {
-        Field body = JsonBody.read(call, pipeline.plan());
+        Field body = JsonBody.read(call, plan);
+        Pipeline pipeline = call.pipeline(body.get("model").textOr(""));
+        SpokenReplies.Shelf spoken = replies.of(call.team().name());
         SharedOptions.refuseWhatCannotBeGiven(body);
         boolean stream = body.get("stream").flag();
         boolean includeUsage = body.get("stream_options").get("include_usage").flag();
@@ -28,11 +31,11 @@ record ChatRoute(Pipeline pipeline, SpokenReplies spoken, ImageLinks links) impl
                         .or(body.get("enable_thinking"))
                         .flag());
         audioFormat.ifPresent(_ -> request.setVoice(SharedOptions.voice(body.get("audio"))));
-        request.setConversation(new Messages(spoken, links.fetcherFor(call)).read(body.get("messages")));
+        request.setConversation(new Messages(spoken, links.fetcherFor(call, pipeline)).read(body.get("messages")));
 
         ReplyReader answer = ReplyReader.accepted(pipeline, call, request, ReplyReader.options(pipeline, stream));
         String object = stream ? "chat.completion.chunk" : "chat.completion";
-        Envelope envelope = Envelope.fresh("chatcmpl-", object, pipeline.plan().pipeline());
+        Envelope envelope = Envelope.fresh("chatcmpl-", object, pipeline.name());
         try (ChatMessage message = new ChatMessage(spoken, audioFormat)) {
             if (stream) {
                 EventStream.serve(call, events -> stream(answer, message, envelope, events, includeUsage));

@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.openai;
 
+import dev.segue.deployment.Plan;
 import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.edge.http.Json;
@@ -12,10 +13,11 @@ import java.util.function.Consumer;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code POST /v1/completions}, for prompts that the caller has templated. */
-record CompletionRoute(Pipeline pipeline) implements Consumer<HttpCall> {
+record CompletionRoute(Plan plan) implements Consumer<HttpCall> {
     @Override
     public void accept(HttpCall call) {
-        Field body = JsonBody.read(call, pipeline.plan());
+        Field body = JsonBody.read(call, plan);
+        Pipeline pipeline = call.pipeline(body.get("model").textOr(""));
         SharedOptions.refuseWhatCannotBeGiven(body);
         SharedOptions.refuseIfAsked(body.get("tools"), "Use /v1/chat/completions for tools.");
         boolean stream = body.get("stream").flag();
@@ -26,8 +28,7 @@ record CompletionRoute(Pipeline pipeline) implements Consumer<HttpCall> {
                 .setFormat(Formats.reply(body));
 
         ReplyReader answer = ReplyReader.accepted(pipeline, call, request, ReplyReader.options(pipeline, stream));
-        Envelope envelope =
-                Envelope.fresh("cmpl-", "text_completion", pipeline.plan().pipeline());
+        Envelope envelope = Envelope.fresh("cmpl-", "text_completion", pipeline.name());
         if (stream) {
             EventStream.serve(call, events -> stream(answer, envelope, events, includeUsage));
         } else {

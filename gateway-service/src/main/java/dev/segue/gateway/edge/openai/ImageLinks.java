@@ -9,6 +9,7 @@ import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.edge.http.RequestBody;
+import dev.segue.gateway.turn.Pipeline;
 import dev.segue.proto.SegueException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -40,7 +41,7 @@ final class ImageLinks {
     private static final int MAX_NOTICE_BYTES = 1 << 20;
 
     private final List<String> hosts;
-    private final Limits limits;
+
     private final Duration timeout;
 
     /** Made on first use, since most gateways never fetch. It follows no redirect by itself. */
@@ -49,15 +50,16 @@ final class ImageLinks {
 
     ImageLinks(Plan plan, Duration timeout) {
         this.hosts = plan.gateway().imageUrlHosts();
-        this.limits = plan.stage(StageRole.VISION)
-                .or(() -> plan.stage(StageRole.THINKER))
-                .map(StagePlan::limits)
-                .orElse(Limits.defaults(StageRole.VISION));
+
         this.timeout = timeout;
     }
 
     /** Fetches for one request, given a field's name and its URL. What it fetches counts towards the request's size. */
-    BiFunction<String, String, ByteString> fetcherFor(HttpCall call) {
+    BiFunction<String, String, ByteString> fetcherFor(HttpCall call, Pipeline pipeline) {
+        Limits limits = pipeline.stage(StageRole.VISION)
+                .or(() -> pipeline.stage(StageRole.THINKER))
+                .map(StagePlan::limits)
+                .orElse(Limits.defaults(StageRole.VISION));
         AtomicInteger count = new AtomicInteger();
         return (param, url) -> {
             if (count.incrementAndGet() > limits.maxImages()) {
@@ -65,7 +67,7 @@ final class ImageLinks {
                         "max_images",
                         "The request has more images than the limit max_images of %d.".formatted(limits.maxImages()));
             }
-            return new Download(call, param).follow(url);
+            return new Download(call, param, limits).follow(url);
         };
     }
 
@@ -73,11 +75,13 @@ final class ImageLinks {
     private final class Download {
         private final HttpCall call;
         private final String param;
+        private final Limits limits;
         private final long deadlineNanos = System.nanoTime() + timeout.toNanos();
         private volatile ByteString data = ByteString.EMPTY;
         private volatile @Nullable RuntimeException overLimit;
 
-        Download(HttpCall call, String param) {
+        Download(HttpCall call, String param, Limits limits) {
+            this.limits = limits;
             this.call = call;
             this.param = param;
         }

@@ -20,7 +20,7 @@ import java.util.function.BiFunction;
  *
  * @param fetch gets an image, given the field that links to it and the URL
  */
-record Messages(SpokenReplies spoken, BiFunction<String, String, ByteString> fetch) {
+record Messages(SpokenReplies.Shelf spoken, BiFunction<String, String, ByteString> fetch) {
     private static final ByteString WAV_TAG = ByteString.copyFromUtf8("RIFF");
 
     Conversation read(Field messages) {

@@ -1,8 +1,9 @@
 package dev.segue.gateway.edge.openai;
 
+import dev.segue.deployment.Plan;
 import dev.segue.gateway.edge.http.BlockingRoutes;
 import dev.segue.gateway.edge.http.HttpCall;
-import dev.segue.gateway.turn.Pipeline;
+import dev.segue.gateway.turn.Switchboard;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import java.time.InstantSource;
@@ -17,19 +18,18 @@ import org.springframework.web.reactive.function.server.ServerResponse;
 @Configuration(proxyBeanMethods = false)
 public class OpenAiEdge {
     @Bean
-    RouterFunction<ServerResponse> openAiRoutes(BlockingRoutes blocking, Pipeline pipeline) {
-        Catalog catalog = new Catalog(pipeline);
+    RouterFunction<ServerResponse> openAiRoutes(BlockingRoutes blocking, Switchboard switchboard) {
+        Plan plan = switchboard.plan();
+        Catalog catalog = new Catalog(switchboard);
         ChatRoute chat = new ChatRoute(
-                pipeline,
-                new SpokenReplies(InstantSource.system()),
-                new ImageLinks(pipeline.plan(), ImageLinks.TIMEOUT));
+                plan, new SpokenReplies(InstantSource.system()), new ImageLinks(plan, ImageLinks.TIMEOUT));
         Consumer<HttpCall> noResponses =
                 absent("Segue does not serve the Responses API. Use /v1/chat/completions instead.");
         return RouterFunctions.route()
                 .add(blocking.post("/v1/chat/completions", chat))
-                .add(blocking.post("/v1/completions", new CompletionRoute(pipeline)))
-                .add(blocking.post("/v1/audio/speech", new SpeechRoute(pipeline)))
-                .add(blocking.post("/v1/audio/transcriptions", new TranscriptionRoute(pipeline)))
+                .add(blocking.post("/v1/completions", new CompletionRoute(plan)))
+                .add(blocking.post("/v1/audio/speech", new SpeechRoute(plan)))
+                .add(blocking.post("/v1/audio/transcriptions", new TranscriptionRoute(plan)))
                 .add(blocking.get("/v1/models", catalog::models))
                 .add(blocking.get("/v1/models/{*name}", catalog::model))
                 .add(blocking.get("/v1/audio/models", catalog::audioModels))

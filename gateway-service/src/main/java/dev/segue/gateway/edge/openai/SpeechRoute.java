@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.openai;
 
+import dev.segue.deployment.Plan;
 import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.edge.http.Json;
@@ -13,10 +14,11 @@ import java.util.function.Consumer;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code POST /v1/audio/speech}. The audio is sent as it is made, bare or in events. */
-record SpeechRoute(Pipeline pipeline) implements Consumer<HttpCall> {
+record SpeechRoute(Plan plan) implements Consumer<HttpCall> {
     @Override
     public void accept(HttpCall call) {
-        Field body = JsonBody.read(call, pipeline.plan());
+        Field body = JsonBody.read(call, plan);
+        Pipeline pipeline = call.pipeline(body.get("model").textOr(""));
         SharedOptions.refuseIfAsked(
                 body.get("instructions"), "Its voices have one manner each; choose a voice and a speed.");
         AudioFormat format =

@@ -1,17 +1,14 @@
 package dev.segue.gateway.edge.openai;
 
-import com.google.common.base.Ticker;
-import com.google.common.cache.Cache;
-import com.google.common.cache.CacheBuilder;
 import dev.segue.gateway.turn.RequestIds;
+import dev.segue.operations.memory.RecentCache;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 
 /**
- * What recent spoken replies said, by the audio ids with which later turns refer to them. The thinker reads words, so
- * no sound is kept. When it is full, the least recently used go first.
+ * What recent spoken replies said, by the audio ids with which later turns refer to them. The thinker reads words, so no
+ * sound is kept. When it is full, the least recently used go first.
  */
 final class SpokenReplies {
     /** As long as OpenAI keeps its own. */
@@ -26,35 +23,41 @@ final class SpokenReplies {
     /** Names a reply's audio before any of it exists. */
     record Ticket(String id, long expiresAtS) {}
 
+    private record Said(String key, String words, long expiresAtS) {}
+
     private final InstantSource clock;
-    private final Cache<String, String> transcripts;
+    private final RecentCache<String, Said> byId =
+            new RecentCache<>(MAX_CHARS, (_, said) -> ENTRY_CHARS + said.words().length());
 
     SpokenReplies(InstantSource clock) {
         this.clock = clock;
-        this.transcripts = CacheBuilder.newBuilder()
-                .concurrencyLevel(1)
-                .maximumWeight(MAX_CHARS)
-                .<String, String>weigher((_, words) -> ENTRY_CHARS + words.length())
-                .expireAfterWrite(LIFETIME)
-                .ticker(new Ticker() {
-                    @Override
-                    public long read() {
-                        return TimeUnit.MILLISECONDS.toNanos(clock.millis());
-                    }
-                })
-                .build();
     }
 
-    Ticket issue() {
-        return new Ticket(
-                RequestIds.fresh("audio_"), clock.instant().plus(LIFETIME).getEpochSecond());
+    Shelf of(String key) {
+        return new Shelf(key);
     }
 
-    void remember(Ticket ticket, String transcript) {
-        transcripts.put(ticket.id(), transcript);
-    }
+    /** One key's replies. */
+    final class Shelf {
+        private final String key;
 
-    Optional<String> transcript(String id) {
-        return Optional.ofNullable(transcripts.getIfPresent(id));
+        private Shelf(String key) {
+            this.key = key;
+        }
+
+        Ticket issue() {
+            return new Ticket(
+                    RequestIds.fresh("audio_"), clock.instant().plus(LIFETIME).getEpochSecond());
+        }
+
+        void remember(Ticket ticket, String transcript) {
+            byId.put(ticket.id(), new Said(key, transcript, ticket.expiresAtS()));
+        }
+
+        Optional<String> transcript(String id) {
+            return byId.get(id)
+                    .filter(said -> said.key().equals(key) && clock.instant().getEpochSecond() < said.expiresAtS())
+                    .map(Said::words);
+        }
     }
 }

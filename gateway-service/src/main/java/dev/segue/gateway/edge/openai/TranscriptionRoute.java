@@ -1,6 +1,7 @@
 package dev.segue.gateway.edge.openai;
 
 import com.google.protobuf.ByteString;
+import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.edge.http.Form;
 import dev.segue.gateway.edge.http.HttpCall;
@@ -18,10 +19,11 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** {@code POST /v1/audio/transcriptions}. */
-record TranscriptionRoute(Pipeline pipeline) implements Consumer<HttpCall> {
+record TranscriptionRoute(Plan plan) implements Consumer<HttpCall> {
     @Override
     public void accept(HttpCall call) {
         Form form = call.body().form(maxFileBytes());
+        Pipeline pipeline = call.pipeline(text(form, "model"));
         refuseWhatCannotBeGiven(form);
         TranscriptFormat format = TranscriptFormat.named(text(form, "response_format"));
         boolean stream = stream(form);
@@ -72,9 +74,10 @@ record TranscriptionRoute(Pipeline pipeline) implements Consumer<HttpCall> {
 
     /** Without a transcriber the pipeline has the better refusal, so any size is let through to it. */
     private long maxFileBytes() {
-        return pipeline.plan()
-                .stage(StageRole.TRANSCRIBER)
-                .map(stage -> stage.limits().maxInputBytes())
+        return plan.stages().stream()
+                .filter(stage -> stage.role() == StageRole.TRANSCRIBER)
+                .mapToLong(stage -> stage.limits().maxInputBytes())
+                .max()
                 .orElse(Long.MAX_VALUE);
     }
 

@@ -3,7 +3,6 @@ package dev.segue.gateway.edge.realtime;
 import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.Json;
 import dev.segue.gateway.session.Session;
-import dev.segue.gateway.session.Sessions;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.ConverseRequest;
 import dev.segue.v1.ConverseResponse;
@@ -11,7 +10,7 @@ import dev.segue.v1.SessionMode;
 import dev.segue.v1.SessionSettings;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
@@ -24,15 +23,15 @@ final class RealtimeCall {
     private final ClientEvents clientEvents;
     private final ServerEvents serverEvents;
 
-    RealtimeCall(Socket socket, ClientEvents clientEvents, String model) {
+    RealtimeCall(Socket socket, ClientEvents clientEvents) {
         this.socket = socket;
         this.clientEvents = clientEvents;
-        this.serverEvents = new ServerEvents(model, this::write);
+        this.serverEvents = new ServerEvents(this::write);
     }
 
     /** A refusal comes as an event, because a browser cannot read the response to a failed upgrade. */
-    void run(Sessions sessions, boolean transcription, @Nullable String traceparent) {
-        try (Session session = sessions.open(traceparent)) {
+    void run(Supplier<Session> opener, boolean transcription) {
+        try (Session session = opener.get()) {
             socket.onClosed(session::close);
             socket.onFull(session::finish);
             session.onDropped(_ -> socket.hangUp());
@@ -99,7 +98,8 @@ final class RealtimeCall {
                     case FAILURE_CODE_TIMEOUT -> WebSocketCloseStatus.NORMAL_CLOSURE;
                     case FAILURE_CODE_UNAVAILABLE -> WebSocketCloseStatus.ENDPOINT_UNAVAILABLE;
                     case FAILURE_CODE_FULL -> WebSocketCloseStatus.TRY_AGAIN_LATER;
-                    case FAILURE_CODE_UNSUPPORTED -> WebSocketCloseStatus.POLICY_VIOLATION;
+                    case FAILURE_CODE_UNSUPPORTED, FAILURE_CODE_FORBIDDEN, FAILURE_CODE_UNAUTHENTICATED ->
+                        WebSocketCloseStatus.POLICY_VIOLATION;
                     default -> WebSocketCloseStatus.INTERNAL_SERVER_ERROR;
                 });
     }

@@ -1,8 +1,10 @@
 package dev.segue.gateway.edge.realtime;
 
 import dev.segue.deployment.Plan;
+import dev.segue.gateway.access.Team;
+import dev.segue.gateway.edge.http.Visit;
 import dev.segue.gateway.session.Sessions;
-import dev.segue.gateway.turn.Pipeline;
+import dev.segue.gateway.turn.Switchboard;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.web.reactive.function.server.RouterFunction;
@@ -20,8 +22,8 @@ public class RealtimeEdge {
     private static final String SUBPROTOCOL = "realtime";
 
     @Bean
-    RouterFunction<ServerResponse> realtimeRoute(Sessions sessions, Pipeline pipeline) {
-        Plan plan = pipeline.plan();
+    RouterFunction<ServerResponse> realtimeRoute(Sessions sessions, Switchboard switchboard) {
+        Plan plan = switchboard.plan();
         int maxBytes = (int) Math.min(MAX_MESSAGE_BYTES, plan.gateway().maxRequestBytes());
         ClientEvents clientEvents = new ClientEvents(maxBytes);
         return RouterFunctions.route()
@@ -29,15 +31,16 @@ public class RealtimeEdge {
                     boolean transcription = request.queryParam("intent")
                             .filter("transcription"::equals)
                             .isPresent();
-                    String model = request.queryParam("model").orElse(plan.pipeline());
+                    String model = request.queryParam("model").orElse("");
+                    Team team = Visit.team(request.exchange());
                     String traceparent = request.headers().firstHeader("traceparent");
                     return Socket.accept(
                                     request.exchange(),
                                     SUBPROTOCOL,
                                     maxBytes,
-                                    pipeline.memory().requests(),
-                                    socket -> new RealtimeCall(socket, clientEvents, model)
-                                            .run(sessions, transcription, traceparent))
+                                    switchboard.memory().requests(),
+                                    socket -> new RealtimeCall(socket, clientEvents)
+                                            .run(() -> sessions.open(team, model, traceparent), transcription))
                             .then(Mono.empty());
                 })
                 .build();

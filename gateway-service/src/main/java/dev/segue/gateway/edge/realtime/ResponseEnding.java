@@ -17,6 +17,7 @@ final class ResponseEnding {
                 status("cancelled", response)
                         .put("reason", ended.getInterrupted() ? "turn_detected" : "client_cancelled");
             case FINISH_REASON_LENGTH -> status("incomplete", response).put("reason", "max_output_tokens");
+            case FINISH_REASON_CONTENT_FILTER -> status("incomplete", response).put("reason", "content_filter");
             case FINISH_REASON_ERROR -> status("failed", response).set("error", Outlet.error(ended.getFailure()));
             default -> {}
         }

@@ -20,13 +20,11 @@ import tools.jackson.databind.node.ObjectNode;
 final class ServerEvents {
     private static final String TRANSCRIPTION = "conversation.item.input_audio_transcription.";
 
-    private final String model;
     private final Outlet outlet;
     private boolean transcribesOnly;
     private @Nullable ResponseEvents response;
 
-    ServerEvents(String model, Consumer<ObjectNode> write) {
-        this.model = model;
+    ServerEvents(Consumer<ObjectNode> write) {
         this.outlet = new Outlet(write);
     }
 
@@ -74,7 +72,7 @@ final class ServerEvents {
 
     private void session(String type, String id, SessionSettings settings) {
         transcribesOnly = settings.getMode() == SessionMode.SESSION_MODE_TRANSCRIPTION;
-        outlet.send(type, Json.object().set("session", SessionJson.of(id, model, settings)));
+        outlet.send(type, Json.object().set("session", SessionJson.of(id, settings)));
     }
 
     private void speech(String step, String timeField, SpeechMark mark) {

@@ -19,7 +19,8 @@ final class SessionJson {
 
     private SessionJson() {}
 
-    static ObjectNode of(String id, String model, SessionSettings settings) {
+    static ObjectNode of(String id, SessionSettings settings) {
+        String model = settings.getModel();
         boolean replies = settings.getMode() != SessionMode.SESSION_MODE_TRANSCRIPTION;
         ObjectNode session = Json.object()
                 .put("id", id)

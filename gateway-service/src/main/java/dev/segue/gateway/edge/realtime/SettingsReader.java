@@ -17,6 +17,7 @@ final class SettingsReader {
 
     static SessionSettings session(Field session) {
         SessionSettings.Builder settings = response(session).toBuilder();
+        session.get("model").optional(Field::text).ifPresent(settings::setModel);
         Field type = session.get("type");
         if (type.is("transcription")) {
             settings.setMode(SessionMode.SESSION_MODE_TRANSCRIPTION);

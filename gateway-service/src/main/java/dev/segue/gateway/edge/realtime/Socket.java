@@ -1,5 +1,6 @@
 package dev.segue.gateway.edge.realtime;
 
+import dev.segue.gateway.edge.http.Visit;
 import dev.segue.gateway.memory.Arrival;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
@@ -79,7 +80,11 @@ final class Socket {
         return response.setComplete()
                 .then(Mono.defer(() -> upgradable.sendWebsocket(
                         (in, out) -> {
-                            Socket socket = new Socket(in, out, maxMessageBytes, new Arrival(memory, MESSAGE_COPIES));
+                            Socket socket = new Socket(
+                                    in,
+                                    out,
+                                    maxMessageBytes,
+                                    new Arrival(memory, Visit.team(exchange).name(), MESSAGE_COPIES));
                             return Mono.fromFuture(CompletableFuture.runAsync(
                                     () -> handler.accept(socket), Thread::startVirtualThread));
                         },

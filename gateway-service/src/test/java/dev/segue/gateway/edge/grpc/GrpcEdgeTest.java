@@ -114,7 +114,7 @@ class GrpcEdgeTest {
                         .getAborted())
                 .isTrue();
 
-        assertHoldsNothing(mesh.pipeline());
+        assertHoldsNothing(mesh.switchboard());
         assertThat(first.join().getEnd().getFinishReason()).isEqualTo(FinishReason.FINISH_REASON_ABORT);
     }
 
@@ -127,7 +127,7 @@ class GrpcEdgeTest {
             gate.awaitReached();
         }
 
-        awaitStatus(mesh.pipeline(), Pipelines::holdsNothing);
+        awaitStatus(mesh.switchboard(), Pipelines::holdsNothing);
         assertThat(gate.isHolding()).isFalse();
     }
 
@@ -140,7 +140,7 @@ class GrpcEdgeTest {
 
         channel.shutdownNow();
 
-        awaitStatus(mesh.pipeline(), Pipelines::holdsNothing);
+        awaitStatus(mesh.switchboard(), Pipelines::holdsNothing);
         assertThat(gate.isHolding()).isFalse();
     }
 
@@ -153,7 +153,7 @@ class GrpcEdgeTest {
                 .generate(everything().build());
 
         assertThat(codeOf(() -> events.forEachRemaining(_ -> {}))).isEqualTo(Status.Code.DEADLINE_EXCEEDED);
-        awaitStatus(mesh.pipeline(), Pipelines::holdsNothing);
+        awaitStatus(mesh.switchboard(), Pipelines::holdsNothing);
         // On a slow machine the deadline may pass first, and the gate must not hold the next test's call.
         gate.open();
     }

@@ -48,7 +48,7 @@ class HttpEdgeTest {
 
         assertThat(http.post("/segue/requests/reused/abort", "").at("/aborted")).isEqualTo("true");
 
-        assertHoldsNothing(mesh.pipeline());
+        assertHoldsNothing(mesh.switchboard());
         assertThat(reply.join().text()).containsOnlyOnce("\"finish_reason\":\"abort\"");
         assertThat(http.post("/segue/requests/reused/abort", "").at("/aborted")).isEqualTo("false");
     }
@@ -62,7 +62,7 @@ class HttpEdgeTest {
             gate.awaitReached();
         }
 
-        awaitStatus(mesh.pipeline(), Pipelines::holdsNothing);
+        awaitStatus(mesh.switchboard(), Pipelines::holdsNothing);
         assertThat(gate.isHolding()).isFalse();
     }
 
@@ -126,7 +126,7 @@ class HttpEdgeTest {
             assertThat(first.join().status()).isEqualTo(200);
 
             small.stages.replicas(StageRole.TALKER).removeFirst().close();
-            awaitStatus(small.pipeline(), status -> !Pipelines.allReady(status));
+            awaitStatus(small.switchboard(), status -> !Pipelines.allReady(status));
             outside.get("/health").assertRefused(503, "talker");
             assertThat(outside.get("/live").status()).isEqualTo(200);
         }

@@ -37,7 +37,7 @@ class ChatBodyFuzzTest {
             SharedOptions.sampling(body);
             SharedOptions.voice(body.get("audio"));
             Formats.reply(body);
-            new Messages(new SpokenReplies(InstantSource.system()), (_, _) -> ByteString.EMPTY)
+            new Messages(new SpokenReplies(InstantSource.system()).of(""), (_, _) -> ByteString.EMPTY)
                     .read(body.get("messages"));
         } catch (SegueException refused) {
             assertThat(refused.code())

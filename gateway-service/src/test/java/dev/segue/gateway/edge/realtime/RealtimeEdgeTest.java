@@ -2,52 +2,27 @@ package dev.segue.gateway.edge.realtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import dev.segue.gateway.testing.FakeMesh;
 import dev.segue.gateway.testing.Http;
+import dev.segue.gateway.testing.Realtime;
 import dev.segue.proto.SegueException;
-import java.net.URI;
-import java.net.http.WebSocket;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CompletionStage;
-import java.util.concurrent.LinkedBlockingQueue;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The habits of real frameworks, most of which an unexpected error ends for good. */
 class RealtimeEdgeTest {
     @AutoClose
     private static final FakeMesh mesh = new FakeMesh();
 
-    private final BlockingQueue<JsonNode> received = new LinkedBlockingQueue<>();
-    private final List<String> types = new ArrayList<>();
+    @AutoClose
+    private final Realtime client = new Realtime(mesh.httpPort(), "any", "any");
 
-    private final WebSocket socket = Http.CLIENT
-            .newWebSocketBuilder()
-            .buildAsync(
-                    URI.create("ws://127.0.0.1:" + mesh.httpPort() + "/v1/realtime?model=any"),
-                    new WebSocket.Listener() {
-                        private final StringBuilder message = new StringBuilder();
-
-                        @Override
-                        public CompletionStage<?> onText(WebSocket from, CharSequence text, boolean last) {
-                            message.append(text);
-                            if (last) {
-                                received.add(JsonMapper.shared().readTree(message.toString()));
-                                message.setLength(0);
-                            }
-                            return WebSocket.Listener.super.onText(from, text, last);
-                        }
-                    })
-            .join();
+    private final List<String> types = client.types;
 
     @Test
     void updatesMergeAndHarmlessOptionsPass() {
@@ -174,24 +149,11 @@ class RealtimeEdgeTest {
         until("input_audio_buffer.cleared");
     }
 
-    @AfterEach
-    void hangUp() {
-        socket.abort();
-    }
-
     private void send(String json) {
-        socket.sendText(json.replace('\'', '"'), true).join();
+        client.send(json);
     }
 
     private JsonNode until(String type) {
-        while (true) {
-            JsonNode event = Uninterruptibles.takeUninterruptibly(received);
-            types.add(event.get("type").asString());
-            assertThat(event.has("event_id")).isTrue();
-            if (types.getLast().equals(type)) {
-                return event;
-            }
-            assertThat(types.getLast()).as("%s", event).isNotEqualTo("error");
-        }
+        return client.until(type);
     }
 }

@@ -25,6 +25,11 @@ public sealed interface Backend
         return OptionalInt.empty();
     }
 
+    /** What a thinker puts before a conversation that has no system message; may be empty. */
+    default String systemPrompt() {
+        return "";
+    }
+
     /** Present if the role is {@link StageRole#FILTER}. */
     default Optional<FilterPlan> filter() {
         return Optional.empty();

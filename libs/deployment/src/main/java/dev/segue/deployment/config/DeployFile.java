@@ -81,7 +81,7 @@ public record DeployFile(
     }
 
     private static DeployFile parse(String yaml, Source source) {
-        Section top = source.parse(yaml).allowing(Keys.TOP, "at the top level");
+        Section top = source.parse(yaml, "a list of stages").allowing(Keys.TOP, "at the top level");
         Duration stageInitTimeout =
                 top.find("stage_init_timeout").map(Value::duration).orElse(Duration.ofMinutes(5));
         SortedMap<Integer, Section> written = StageReader.find(top);

@@ -58,7 +58,7 @@ final class Keys {
             words(THINKER + " base_url model api_key_env speaks command artifact_sha256 log_file"
                     + " max_input_audio_s max_output_audio_s"),
             FilterBackend.NAME,
-            words("name at timeout max_num_seqs max_queue_length"),
+            words("name at timeout max_num_seqs"),
             PiperBackend.NAME,
             words(ANY + " voices artifact_sha256 device max_text_bytes max_output_audio_s")));
 

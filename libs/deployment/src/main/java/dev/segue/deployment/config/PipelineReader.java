@@ -78,6 +78,17 @@ final class PipelineReader {
                     filter.place() + ": a filter stands before or after a thinker, and the pipeline "
                             + Value.quote(pipeline.name()) + " has none.");
         }
+        StageEntry thinker = byRole.get(StageRole.THINKER);
+        if (thinker != null
+                && pipeline.sampling().getOrDefault("max_new_tokens", 0.0)
+                        > thinker.limits().maxNewTokens()) {
+            throw top.require("pipelines")
+                    .error("%s asks for more max_new_tokens than the %d that %s allows."
+                            .formatted(
+                                    Value.quote(pipeline.name()),
+                                    thinker.limits().maxNewTokens(),
+                                    thinker.title()));
+        }
         if (!pipeline.systemPrompt().isEmpty() && !byRole.containsKey(StageRole.THINKER)) {
             throw top.require("pipelines")
                     .error(Value.quote(pipeline.name()) + " has a system_prompt, but no thinker.");
@@ -100,7 +111,9 @@ final class PipelineReader {
             throw pipeline.require("stages").error("stages must hold at least one stage_id.");
         }
         return new PipelinePlan(
-                name(pipeline.require("name")),
+                // It travels in headers and URLs.
+                pipeline.require("name")
+                        .matching("\\w[\\w./:-]{0,127}", "up to 128 letters, digits and any of . _ - / :"),
                 stageIds,
                 pipeline.text("system_prompt", ""),
                 pipeline.find("voice").map(Value::word).orElse(""),

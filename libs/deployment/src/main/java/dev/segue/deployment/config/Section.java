@@ -46,6 +46,11 @@ final class Section {
         return Optional.ofNullable(values.get(key)).filter(value -> !value.isNull());
     }
 
+    /** Whether the key is written, even without a value. */
+    boolean has(String key) {
+        return values.containsKey(key);
+    }
+
     Value require(String key) {
         return find(key).orElseThrow(() -> error(key + " is required."));
     }

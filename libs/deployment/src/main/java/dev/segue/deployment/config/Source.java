@@ -37,7 +37,7 @@ record Source(String name, Path baseDir) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
-                throw new DeploymentException(file + " is over 1 MiB, which is too large for a deploy.yaml.");
+                throw new DeploymentException(file + " is too large: over 1 MiB.");
             }
             try (Reader reader = new UnicodeReader(new ByteArrayInputStream(bytes))) {
                 return reader.readAllAsString();
@@ -53,7 +53,8 @@ record Source(String name, Path baseDir) {
         }
     }
 
-    Section parse(String yaml) {
+    /** {@code needs} is what an empty file lacks. */
+    Section parse(String yaml, String needs) {
         LoaderOptions options = new LoaderOptions();
         options.setMergeOnCompose(true);
         Node root;
@@ -68,9 +69,9 @@ record Source(String name, Path baseDir) {
             throw new DeploymentException(name + ": this is not valid YAML: " + e.getMessage(), e);
         }
         if (root == null) {
-            throw new DeploymentException(name + " is empty. It needs a list of stages.");
+            throw new DeploymentException(name + " is empty. It needs " + needs + ".");
         }
-        return new Value(this, "the file", root).section();
+        return new Value(this, "the file", root).asSecret().section();
     }
 
     String place(@Nullable Mark mark) {

@@ -21,9 +21,18 @@ import org.yaml.snakeyaml.nodes.Tag;
  * One value in the file, which knows its key and its line. The key decides how a scalar is read, not YAML's guess at
  * its type: a hash of digits stays text, and a quoted number is still a number.
  */
-record Value(Source source, String key, Node node) {
+record Value(Source source, String key, Node node, boolean secret) {
     private static final Pattern DURATION = Pattern.compile("(\\d{1,9}(?:\\.\\d{1,9})?) *(ms|s|m|min|h|)");
     private static final Duration MAX_DURATION = Duration.ofDays(30);
+
+    Value(Source source, String key, Node node) {
+        this(source, key, node, false);
+    }
+
+    /** For a place where a key may have been put by mistake. Messages then do not quote it. */
+    Value asSecret() {
+        return new Value(source, key, node, true);
+    }
 
     boolean isNull() {
         return node.getTag().equals(Tag.NULL);
@@ -168,7 +177,7 @@ record Value(Source source, String key, Node node) {
 
     DeploymentException mustBe(String expected) {
         String found = switch (node) {
-            case ScalarNode scalar -> isNull() ? "empty" : quote(scalar.getValue());
+            case ScalarNode scalar -> isNull() ? "empty" : secret ? "what is written there" : quote(scalar.getValue());
             case SequenceNode _ -> "a list";
             default -> "a mapping";
         };

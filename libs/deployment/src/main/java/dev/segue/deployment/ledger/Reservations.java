@@ -16,12 +16,16 @@ public final class Reservations {
     /** One claim for each replica that the gateway runs, by stage and then by replica. */
     public static List<Entry> claims(List<StagePlan> stages) {
         return stages.stream()
-                .flatMap(stage -> IntStream.range(0, stage.replicas()).mapToObj(replica -> claim(stage, replica)))
+                .flatMap(stage ->
+                        IntStream.range(0, stage.replicas()).mapToObj(replica -> claim(stages, stage, replica)))
                 .toList();
     }
 
-    public static Entry claim(StagePlan stage, int replica) {
-        return new Entry(stage.role().label() + "-" + replica, stage.demands());
+    /** Its owner is such as {@code thinker-0}, or {@code thinker4-0} with the stage's id if there are several thinkers. */
+    public static Entry claim(List<StagePlan> all, StagePlan stage, int replica) {
+        boolean several =
+                all.stream().filter(other -> other.role() == stage.role()).count() > 1;
+        return new Entry(stage.role().label() + (several ? stage.stageId() : "") + "-" + replica, stage.demands());
     }
 
     /**

@@ -9,7 +9,6 @@ import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.Plan;
 import dev.segue.deployment.Plans;
 import dev.segue.deployment.StagePlan;
-import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.LlamaServerBackend;
 import dev.segue.deployment.backend.PinnedFile;
 import dev.segue.deployment.config.DeployFile;
@@ -199,7 +198,7 @@ class PlannerTest {
     @Tag("models")
     void theDefaultThinkerIsSizedFromItsRealCheckpoint() {
         SizedPlan sized = Plans.explain(null);
-        int thinker = sized.plan().stage(StageRole.THINKER).orElseThrow().stageId();
+        int thinker = sized.plan().stages().get(2).stageId();
 
         // Its prepared file is 417 MiB.
         assertThat(term(sized.footprints().get(thinker), "weights")).isBetween(405 * MIB, 430 * MIB);

@@ -1,6 +1,8 @@
 package dev.segue.operations.memory;
 
 import dev.segue.proto.SegueException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Function;
 
 /** A fixed amount of one thing, such as bytes or tokens of context, that requests lease. Safe for any thread. */
@@ -29,16 +31,20 @@ public final class Allotment {
 
     private final long capacity;
     private final Function<Shortfall, SegueException> refusal;
+    private final String name;
+    private final Map<String, Long> leasedByKey = new HashMap<>();
     private long leased;
 
-    public Allotment(long capacity, Function<Shortfall, SegueException> refusal) {
+    /** @param name as in "its share of the thinker's context" */
+    public Allotment(String name, long capacity, Function<Shortfall, SegueException> refusal) {
+        this.name = name;
         this.capacity = capacity;
         this.refusal = refusal;
     }
 
-    /** A lease of nothing yet. */
-    public Lease open() {
-        return new Lease();
+    /** A lease of nothing yet. A key's leases together keep to its {@link FairShare}. */
+    public Lease open(String key) {
+        return new Lease(key);
     }
 
     public long capacity() {
@@ -55,26 +61,28 @@ public final class Allotment {
     }
 
     private void requireRoom(long held, long more) {
-        if (!hasRoom(more)) {
+        if (more > capacity - leased) {
             throw refusal.apply(new Shortfall(held, more, leased, capacity));
         }
     }
 
-    private boolean hasRoom(long more) {
-        return more <= capacity - leased;
-    }
-
     /** One holder's share. Once it is closed, it takes nothing more. */
     public final class Lease implements AutoCloseable {
+        private final String key;
         private long held;
         private boolean closed;
 
-        private Lease() {}
+        private Lease(String key) {
+            this.key = key;
+        }
 
         /** Refuses if there is no room. */
         public void grow(long more) {
             synchronized (Allotment.this) {
                 requireRoom(held, more);
+                if (!isFair(more)) {
+                    throw FairShare.refusal(key, name);
+                }
                 hold(held + more);
             }
         }
@@ -101,7 +109,8 @@ public final class Allotment {
         /** As {@link #growTo}, but says whether there was room. */
         public boolean tryGrowTo(long total) {
             synchronized (Allotment.this) {
-                boolean fits = hasRoom(Math.max(0, total - held));
+                long more = Math.max(0, total - held);
+                boolean fits = more <= capacity - leased && isFair(more);
                 if (fits) {
                     growTo(total);
                 }
@@ -114,6 +123,7 @@ public final class Allotment {
             synchronized (Allotment.this) {
                 if (!closed) {
                     leased += total - held;
+                    leasedByKey.merge(key, total - held, (had, more) -> had + more == 0 ? null : had + more);
                     held = total;
                 }
             }
@@ -125,6 +135,11 @@ public final class Allotment {
                 hold(0);
                 closed = true;
             }
+        }
+
+        private boolean isFair(long more) {
+            return more == 0
+                    || FairShare.allows(key, leasedByKey.getOrDefault(key, 0L) - held, capacity - leased - more);
         }
     }
 }

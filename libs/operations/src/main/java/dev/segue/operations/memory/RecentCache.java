@@ -35,6 +35,11 @@ public final class RecentCache<K, V> {
         ages = entries.policy().expireAfterAccess().orElseThrow();
     }
 
+    /** For entries that are all small. */
+    public static <K, V> RecentCache<K, V> ofCount(int maxEntries) {
+        return new RecentCache<>(maxEntries, (_, _) -> 1);
+    }
+
     public Optional<V> get(K key) {
         return Optional.ofNullable(entries.getIfPresent(key));
     }

@@ -1,0 +1,2 @@
+/** Who is calling, and what they may use. */
+package dev.segue.gateway.access;

@@ -1,0 +1,57 @@
+package dev.segue.gateway.turn;
+
+import dev.segue.phrasing.Phraser;
+import dev.segue.v1.ToolCall;
+import dev.segue.v1.ToolCallDelta;
+import java.util.List;
+import java.util.Locale;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Cuts a reply into pieces for filters. Text is cut where the talker would cut it anyway, so a filter that changes
+ * nothing holds the voice up only for its own answer. Tool calls are held until they are whole.
+ */
+final class Passages implements ReplySink {
+    private final Phraser phraser;
+    private final Feed<Piece> pieces;
+    private final StringBuilder uncut = new StringBuilder();
+    private final SortedMap<Integer, ToolCall.Builder> calls = new TreeMap<>();
+    private int cutChars;
+
+    Passages(Locale locale, Feed<Piece> pieces) {
+        this.phraser = new Phraser(locale);
+        this.pieces = pieces;
+    }
+
+    @Override
+    public void write(String text) {
+        uncut.append(text);
+        phraser.accept(text).forEach(this::cut);
+    }
+
+    @Override
+    public void call(ToolCallDelta delta) {
+        ToolCall.Builder call = calls.computeIfAbsent(
+                delta.getIndex(),
+                _ -> ToolCall.newBuilder().setId(delta.getId()).setName(delta.getName()));
+        call.setArguments(call.getArguments() + delta.getArguments());
+    }
+
+    @Override
+    public void end() {
+        phraser.finish().forEach(this::cut);
+        if (!uncut.isEmpty()) {
+            pieces.add(new Piece.Passage(uncut.toString(), List.of()));
+        }
+        calls.values().forEach(call -> pieces.add(new Piece.Invocation(call.build())));
+        pieces.end();
+    }
+
+    private void cut(dev.segue.phrasing.Phrase phrase) {
+        int chars = phrase.words().getLast().end() - cutChars;
+        pieces.add(new Piece.Passage(uncut.substring(0, chars), List.of(phrase.shifted(-cutChars))));
+        uncut.delete(0, chars);
+        cutChars += chars;
+    }
+}
