@@ -28,14 +28,16 @@
     <module>libs/media</module>
     <module>libs/phrasing</module>
     <module>libs/deployment</module>
-    <module>libs/launcher</module>
     <module>libs/operations</module>
     <module>libs/stage-kit</module>
     <module>libs/stage-harness</module>
+    <module>libs/relay</module>
     <module>stage-text</module>
     <module>stage-vision</module>
     <module>stage-speech/transcriber</module>
     <module>stage-speech/talker</module>
+    <module>libs/backends</module>
+    <module>libs/launcher</module>
     <module>gateway-service</module>
     <module>client</module>
     <module>cli</module>
@@ -102,6 +104,16 @@
       <dependency>
         <groupId>dev.segue</groupId>
         <artifactId>segue-stage-harness</artifactId>
+        <version>0.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.segue</groupId>
+        <artifactId>segue-relay</artifactId>
+        <version>0.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.segue</groupId>
+        <artifactId>segue-backends</artifactId>
         <version>0.1.0</version>
       </dependency>
       <dependency>

@@ -27,6 +27,10 @@
       <artifactId>segue-launcher</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.segue</groupId>
+      <artifactId>segue-backends</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

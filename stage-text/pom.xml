@@ -14,7 +14,7 @@
 
   <properties>
     <segue.program>stage-text</segue.program>
-    <segue.main>dev.segue.text.TextMain</segue.main>
+    <segue.main>dev.segue.kit.StageApplication</segue.main>
   </properties>
 
   <dependencies>
@@ -28,11 +28,11 @@
     </dependency>
     <dependency>
       <groupId>dev.segue</groupId>
-      <artifactId>segue-llama</artifactId>
+      <artifactId>segue-relay</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.segue</groupId>
-      <artifactId>segue-launcher</artifactId>
+      <artifactId>segue-llama</artifactId>
     </dependency>
     <dependency>
       <groupId>tools.jackson.core</groupId>

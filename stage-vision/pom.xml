@@ -14,7 +14,7 @@
 
   <properties>
     <segue.program>stage-vision</segue.program>
-    <segue.main>dev.segue.vision.VisionMain</segue.main>
+    <segue.main>dev.segue.kit.StageApplication</segue.main>
   </properties>
 
   <dependencies>

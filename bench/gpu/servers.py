@@ -57,7 +57,7 @@ class Rig:
                 yield await_health(port, process)
                 return
             java = [KIT / "jre/bin/java", "-cp", f"{KIT}/stand-ins:{KIT}/lib/stage-text/*"]
-            stand_in = [*java, "dev.segue.kit.SilentTalker", "--config", config, "--stage-id", 3, "--port", talker_port]
+            stand_in = [*java, "dev.segue.kit.SilentTalker", "--port", talker_port]
             with self._running("talker", stand_in, {}):
                 yield await_health(port, process)
 

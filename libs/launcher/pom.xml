@@ -17,6 +17,12 @@
       <groupId>dev.segue</groupId>
       <artifactId>segue-deployment</artifactId>
     </dependency>
+    <!-- So that deploy.yaml can be read. No code here or in the gateway names a backend. -->
+    <dependency>
+      <groupId>dev.segue</groupId>
+      <artifactId>segue-backends</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>

@@ -14,7 +14,7 @@
 
   <properties>
     <segue.program>stage-transcriber</segue.program>
-    <segue.main>dev.segue.transcriber.TranscriberMain</segue.main>
+    <segue.main>dev.segue.kit.StageApplication</segue.main>
   </properties>
 
   <dependencies>
@@ -25,6 +25,10 @@
     <dependency>
       <groupId>dev.segue</groupId>
       <artifactId>segue-models</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.segue</groupId>
+      <artifactId>segue-relay</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.segue</groupId>

@@ -3,7 +3,7 @@ package dev.segue.cli;
 import dev.segue.client.Reply;
 import dev.segue.client.SegueClient;
 import dev.segue.deployment.StageRole;
-import dev.segue.deployment.backend.MtmdBackend;
+import dev.segue.deployment.backend.VisionBackend;
 import dev.segue.deployment.config.DeployFile;
 import dev.segue.launcher.Mesh;
 import dev.segue.launcher.ProgressBars;
@@ -19,7 +19,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -64,7 +66,7 @@ final class Ask implements Callable<Integer> {
         }
         GenerateRequest request = question.toRequest(segue.in);
         try (SpeechFile speech = question.speechFile().map(SpeechFile::create).orElse(null)) {
-            if (!pipeline.isChosen() && awaitRunningMesh()) {
+            if (!pipeline.isChosen() && awaitRunningMesh(request.getModel())) {
                 try (SegueClient client = server.client(segue).build()) {
                     answer(client, request, speech);
                 }
@@ -76,7 +78,7 @@ final class Ask implements Callable<Integer> {
     }
 
     /** False if no mesh was named and none answers in the usual place, where another program may well be listening. */
-    private boolean awaitRunningMesh() throws InterruptedException {
+    private boolean awaitRunningMesh(String pipelineName) throws InterruptedException {
         GetStatusResponse status;
         try {
             status = server.status(segue);
@@ -85,6 +87,11 @@ final class Ask implements Callable<Integer> {
                 return false;
             }
             throw e;
+        }
+        // The gateway would take a slip of the finger for a stock client's model, and use its first pipeline.
+        if (!pipelineName.isEmpty() && !status.getPipelinesList().contains(pipelineName)) {
+            throw CommandException.badInput(
+                    "There is no pipeline '" + pipelineName + "'. There are " + status.getPipelinesList() + ".");
         }
         if (isStarting(status)) {
             segue.err.println("Waiting for the mesh, which is starting...");
@@ -114,13 +121,16 @@ final class Ask implements Callable<Integer> {
         // Only that stage can tell whether its model takes the recording itself.
         if (roles.contains(StageRole.TRANSCRIBER)
                 && DeployFile.read(config).stages().stream()
-                        .anyMatch(stage -> stage.backend() instanceof MtmdBackend)) {
+                        .anyMatch(stage -> stage.backend() instanceof VisionBackend vision && vision.mayHear())) {
             roles.add(StageRole.VISION);
         }
+        String key = UUID.randomUUID().toString();
         Mesh mesh;
         try {
             mesh = Mesh.builder()
                     .config(config)
+                    .environment(Map.of("SEGUE_API_KEY", key))
+                    .pipeline(request.getModel())
                     .only(roles)
                     .onOutput(verbose ? bars::println : _ -> {})
                     .start();
@@ -128,7 +138,7 @@ final class Ask implements Callable<Integer> {
             bars.clear();
         }
         try (SegueClient client =
-                ServerOptions.client(segue, mesh.grpcAddress()).build()) {
+                ServerOptions.client(segue, mesh.grpcAddress()).apiKey(key).build()) {
             answer(client, request, speech);
         } finally {
             // After Ctrl-C the mesh should still stop in order, which an interrupted thread would not wait for.
@@ -163,6 +173,9 @@ final class Ask implements Callable<Integer> {
         }
         if (end.getFinishReason() == FinishReason.FINISH_REASON_LENGTH && !json) {
             segue.err.println("(The reply stopped at its length limit.)");
+        }
+        if (end.getFinishReason() == FinishReason.FINISH_REASON_CONTENT_FILTER && !json) {
+            segue.err.println("(A filter ended the reply.)");
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.segue.cli;
 
 import dev.segue.launcher.Jvm;
 import java.io.IOException;
+import java.io.Writer;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,12 +18,13 @@ final class Exec {
 
     private Exec() {}
 
-    static int replaceWith(Jvm service) throws IOException {
+    /** {@code input} is one line of ASCII for its standard input, and may be empty. */
+    static int replaceWith(Jvm service, String input) throws IOException {
         String file = System.getProperty(FILE_PROPERTY);
         if (file == null) {
-            return runAsChild(service);
+            return runAsChild(service, input);
         }
-        List<String> words = new ArrayList<>();
+        List<String> words = new ArrayList<>(List.of(input));
         service.environment().forEach((name, value) -> words.add(name + "=" + value));
         words.add("--");
         words.addAll(service.command());
@@ -33,14 +35,18 @@ final class Exec {
     }
 
     /** For {@code java -jar} without the script. */
-    private static int runAsChild(Jvm service) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(service.command()).inheritIO();
+    private static int runAsChild(Jvm service, String input) throws IOException {
+        ProcessBuilder builder =
+                new ProcessBuilder(service.command()).inheritIO().redirectInput(ProcessBuilder.Redirect.PIPE);
         builder.environment().putAll(service.environment());
         Process child = builder.start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             child.destroy();
             child.onExit().join();
         }));
+        try (Writer stdin = child.outputWriter()) {
+            stdin.write(input + "\n");
+        }
         return child.onExit().join().exitValue();
     }
 }

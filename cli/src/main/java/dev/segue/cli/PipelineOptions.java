@@ -1,7 +1,7 @@
 package dev.segue.cli;
 
+import dev.segue.backends.ModelPipeline;
 import dev.segue.deployment.backend.DeviceName;
-import dev.segue.deployment.config.ModelPipeline;
 import java.nio.file.Path;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,26 +1,15 @@
 package dev.segue.cli;
 
 import dev.segue.deployment.ByteSizes;
-import dev.segue.deployment.PipelinePlan;
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.StagePlan;
-import dev.segue.deployment.backend.Backend;
-import dev.segue.deployment.backend.FilterBackend;
-import dev.segue.deployment.backend.Idefics3Backend;
-import dev.segue.deployment.backend.LibllamaBackend;
-import dev.segue.deployment.backend.LlamaBackend;
-import dev.segue.deployment.backend.LlamaServerBackend;
-import dev.segue.deployment.backend.MtmdBackend;
-import dev.segue.deployment.backend.OpenAiBackend;
-import dev.segue.deployment.backend.PiperBackend;
-import dev.segue.deployment.backend.PixelsBackend;
-import dev.segue.deployment.backend.WhisperBackend;
-import dev.segue.deployment.ledger.HostMemory;
+import dev.segue.deployment.backend.Footprint;
+import dev.segue.deployment.host.HostMemory;
 import dev.segue.deployment.ledger.Ledger;
 import dev.segue.deployment.ledger.Reservations;
-import dev.segue.deployment.sizing.Footprint;
-import dev.segue.deployment.sizing.GatewaySizing;
-import dev.segue.deployment.sizing.SizedPlan;
+import dev.segue.deployment.plan.GatewaySizing;
+import dev.segue.deployment.plan.PipelinePlan;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.plan.StagePlan;
+import dev.segue.deployment.planner.SizedPlan;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -77,7 +66,7 @@ final class PlanReport {
                     local ? stage.replicas() : String.join(", ", stage.endpoints()),
                     local ? stage.threads() : "-",
                     stage.limits().slots(),
-                    model(stage.backend()));
+                    stage.backend().summary());
         }
         return table;
     }
@@ -94,7 +83,9 @@ final class PlanReport {
 
         Table table = new Table(Stream.concat(
                         Stream.of("EACH REPLICA"),
-                        stages.stream().map(stage -> stage.role().name()))
+                        stages.stream()
+                                .map(stage ->
+                                        stage.stageId() + " " + stage.role().name()))
                 .toArray(String[]::new));
         for (String name : names) {
             addRow(table, name, stages, stage -> sum(terms.apply(stage), name));
@@ -129,20 +120,5 @@ final class PlanReport {
         List<String> cells = new ArrayList<>(List.of(name));
         stages.stream().map(bytes).forEach(each -> cells.add(each == 0 ? "-" : ByteSizes.format(each)));
         table.row(cells.toArray());
-    }
-
-    private static String model(Backend backend) {
-        return switch (backend) {
-            case WhisperBackend whisper -> whisper.model().source();
-            case Idefics3Backend encoder -> encoder.model().source();
-            case PixelsBackend _, FilterBackend _ -> "-";
-            case MtmdBackend encoder -> "the mmproj of " + encoder.model().source();
-            case LlamaBackend llama -> llama.model().source();
-            case LibllamaBackend llama ->
-                "%s, with %d tokens of context".formatted(llama.model().source(), llama.contextTokens());
-            case LlamaServerBackend server -> server.model().path().toString();
-            case OpenAiBackend relay -> relay.model() + " at " + relay.baseUrl();
-            case PiperBackend piper -> String.join(", ", piper.voices());
-        };
     }
 }

@@ -1,9 +1,10 @@
 package dev.segue.cli;
 
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.StageRole;
 import dev.segue.deployment.config.DeployFile;
 import dev.segue.deployment.config.StageEntry;
-import dev.segue.deployment.sizing.Planner;
+import dev.segue.deployment.plan.StagePlan;
+import dev.segue.deployment.planner.Planner;
 import dev.segue.launcher.Preparation;
 import dev.segue.launcher.ProgressBars;
 import dev.segue.launcher.StartupCaches;
@@ -89,7 +90,7 @@ final class Pull implements Callable<Integer> {
         }
         boolean runsAny = file.stages().stream().anyMatch(StageEntry::isLocal);
         return file.stages().stream()
-                .filter(stage -> stage.isLocal() || !runsAny)
+                .filter(stage -> stage.isLocal() || (!runsAny && stage.role() != StageRole.FILTER))
                 .map(StageEntry::stageId)
                 .toList();
     }

@@ -53,6 +53,12 @@ final class Question {
     @Option(names = "--voice", paramLabel = "NAME", description = "With --speak. Default: the pipeline's first.")
     private String voice = "";
 
+    @Option(
+            names = "--pipeline",
+            paramLabel = "NAME",
+            description = "One of deploy.yaml's pipelines. Default: the first.")
+    private String pipeline = "";
+
     @Option(names = "--system", paramLabel = "TEXT", description = "Instructions for the model.")
     private String system = "";
 
@@ -98,7 +104,7 @@ final class Question {
         } else if (!voice.isEmpty()) {
             throw CommandException.badInput("--voice needs --speak OUT.wav.");
         }
-        return request.setSampling(sampling()).build();
+        return request.setModel(pipeline).setSampling(sampling()).build();
     }
 
     Optional<Path> speechFile() {

@@ -1,8 +1,9 @@
 package dev.segue.cli;
 
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.config.DeployFile;
-import dev.segue.deployment.sizing.Planner;
+import dev.segue.deployment.plan.StagePlan;
+import dev.segue.deployment.planner.Planner;
+import dev.segue.deployment.process.Handover;
 import dev.segue.launcher.Jvm;
 import dev.segue.launcher.ProgressBars;
 import java.io.IOException;
@@ -47,12 +48,12 @@ final class RunStage implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        StagePlan stage = Planner.forThisHost().planOne(DeployFile.read(config), stageId);
+        DeployFile file = DeployFile.read(config);
+        StagePlan stage = Planner.forThisHost().planOne(file, stageId);
         List<String> arguments = new ArrayList<>(List.of("--stage-id", Integer.toString(stageId), "--host", host));
         arguments.addAll(List.of("--port", Integer.toString(port), "--metrics-port", Integer.toString(metricsPort)));
-        if (config != null) {
-            arguments.addAll(List.of("--config", config.toString()));
-        }
-        return Exec.replaceWith(Jvm.stage(stage, arguments, ProgressBars.onStandardError()::update));
+        return Exec.replaceWith(
+                Jvm.stage(stage, arguments, ProgressBars.onStandardError()::update),
+                new Handover(stage, file.gateway(), file.pairOf(stageId)).toLine());
     }
 }

@@ -25,7 +25,16 @@ import picocli.CommandLine.UnmatchedArgumentException;
         sortOptions = false,
         sortSynopsis = false,
         versionProvider = Segue.Version.class,
-        subcommands = {Up.class, Ask.class, ShowStatus.class, Pull.class, GetEngine.class, Bench.class, RunStage.class})
+        subcommands = {
+            Up.class,
+            Ask.class,
+            ShowStatus.class,
+            Pull.class,
+            MakeKey.class,
+            GetEngine.class,
+            Bench.class,
+            RunStage.class
+        })
 public final class Segue {
     /** How long a command gets to stop what it started, after Ctrl-C. Whatever is left dies with this process. */
     private static final Duration WIND_DOWN = Duration.ofSeconds(15);

@@ -36,8 +36,9 @@ final class ShowStatus implements Callable<Integer> {
             out.println(Printable.json(PlainJson.ALL_FIELDS.of(status)));
             return ExitCode.OK;
         }
-        out.println("Pipeline " + Printable.line(status.getPipeline()) + ", " + status.getRequests() + " live request"
-                + (status.getRequests() == 1 ? "" : "s") + "\n");
+        out.println((status.getPipelinesCount() == 1 ? "Pipeline " : "Pipelines ")
+                + Printable.line(String.join(" and ", status.getPipelinesList())) + ", " + status.getRequests()
+                + " live request" + (status.getRequests() == 1 ? "" : "s") + "\n");
         printReplicas(status.getStagesList(), out);
         LedgerStatus ledger = status.getLedger();
         if (ledger.getCapacitiesMap().values().stream().anyMatch(bytes -> bytes > 0)) {

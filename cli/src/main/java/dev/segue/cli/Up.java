@@ -1,9 +1,9 @@
 package dev.segue.cli;
 
-import dev.segue.deployment.Plans;
 import dev.segue.deployment.config.DeployFile;
 import dev.segue.deployment.ledger.Reservations;
-import dev.segue.deployment.sizing.SizedPlan;
+import dev.segue.deployment.planner.Plans;
+import dev.segue.deployment.planner.SizedPlan;
 import dev.segue.launcher.Jvm;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -64,6 +64,6 @@ final class Up implements Callable<Integer> {
         if (config != null) {
             arguments.addAll(List.of("--config", config.toString()));
         }
-        return Exec.replaceWith(Jvm.gateway(DeployFile.read(config).gateway(), arguments));
+        return Exec.replaceWith(Jvm.gateway(DeployFile.read(config).gateway(), arguments), "");
     }
 }

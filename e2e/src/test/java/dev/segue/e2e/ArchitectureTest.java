@@ -1,8 +1,10 @@
 package dev.segue.e2e;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
@@ -30,14 +32,16 @@ class ArchitectureTest {
             Map.entry("llama", List.of("models")),
             Map.entry("launcher", List.of("deployment", "models")),
             Map.entry("operations", List.of("proto", "deployment")),
-            Map.entry("kit", List.of("proto", "deployment", "operations")),
+            Map.entry("kit", List.of("proto", "deployment", "models", "operations")),
+            Map.entry("relay", List.of("kit", "proto", "deployment")),
+            Map.entry("backends", List.of("deployment", "models", "transcriber", "vision", "text", "talker")),
             Map.entry("vision", List.of("kit", "operations", "proto", "deployment", "models", "llama", "media")),
-            Map.entry("text", List.of("kit", "operations", "proto", "deployment", "models", "llama", "launcher")),
-            Map.entry("transcriber", List.of("kit", "proto", "deployment", "models", "media")),
-            Map.entry("talker", List.of("kit", "proto", "deployment", "models", "media")),
+            Map.entry("text", List.of("kit", "operations", "proto", "deployment", "models", "llama", "relay")),
+            Map.entry("transcriber", List.of("kit", "proto", "deployment", "models", "media", "relay")),
+            Map.entry("talker", List.of("kit", "proto", "deployment", "models", "media", "relay")),
             Map.entry("gateway", List.of("proto", "deployment", "launcher", "operations", "media", "phrasing")),
             Map.entry("client", List.of("proto")),
-            Map.entry("cli", List.of("client", "proto", "launcher", "deployment")));
+            Map.entry("cli", List.of("client", "proto", "launcher", "deployment", "models", "backends")));
 
     static final List<String> MODULES = List.copyOf(MAY_USE.keySet());
 
@@ -60,6 +64,32 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(forbidden)
+                .check(CLASSES);
+    }
+
+    @Test
+    void noPackagesDependOnEachOther() {
+        slices().matching("dev.segue.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(CLASSES.stream()
+                        .filter(JavaClass::isTopLevelClass)
+                        .map(JavaClass::getSimpleName)
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
+    }
+
+    /** The pipeline that {@code --model} stands for has to name some. */
+    @Test
+    void nothingOutsideTheBackendsNamesOne() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.segue.*.backend.*..", "dev.segue.backends")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.segue.*.backend.*..")
                 .check(CLASSES);
     }
 

@@ -7,7 +7,7 @@ import com.google.protobuf.ByteString;
 import dev.segue.client.Parts;
 import dev.segue.client.Requests;
 import dev.segue.client.SegueClient;
-import dev.segue.deployment.backend.ModelSpec;
+import dev.segue.deployment.model.ModelSpec;
 import dev.segue.launcher.Mesh;
 import dev.segue.models.ModelStore;
 import dev.segue.models.Progress;

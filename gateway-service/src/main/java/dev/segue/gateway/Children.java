@@ -1,8 +1,8 @@
 package dev.segue.gateway;
 
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.Plan;
 import dev.segue.deployment.ledger.LedgerSnapshot;
+import dev.segue.deployment.plan.Plan;
 import dev.segue.gateway.routing.Fleet;
 import dev.segue.launcher.LocalStages;
 import dev.segue.operations.MeshSecret;

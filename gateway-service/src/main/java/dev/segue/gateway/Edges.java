@@ -1,8 +1,8 @@
 package dev.segue.gateway;
 
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.Notice;
+import dev.segue.deployment.plan.GatewaySettings;
 import dev.segue.gateway.edge.grpc.GrpcEdge;
 import dev.segue.gateway.edge.http.HttpEdge;
 import dev.segue.gateway.edge.openai.OpenAiEdge;

@@ -1,7 +1,7 @@
 package dev.segue.gateway;
 
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.Plan;
+import dev.segue.deployment.plan.Plan;
 import dev.segue.gateway.access.Keyring;
 import dev.segue.gateway.access.Team;
 import dev.segue.gateway.edge.Aborts;
@@ -23,6 +23,7 @@ import dev.segue.gateway.turn.TurnReport;
 import dev.segue.operations.MeshSecret;
 import dev.segue.operations.Secret;
 import dev.segue.operations.Tls;
+import dev.segue.phrasing.Phraser;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
 import java.time.Duration;
@@ -83,6 +84,7 @@ public final class Gateway implements AutoCloseable {
         List<Object> services = List.of(switchboard, sessions, aborts, metrics, refusals, keys);
         Edges opened = Edges.open(services, plan.gateway(), tls, host, httpPort, grpcPort);
         edges = opened;
+        Phraser.warmUp();
         children.awaitReady();
         fleet.awaitLocalStages();
         checkVoices();

@@ -1,6 +1,6 @@
 package dev.segue.gateway;
 
-import dev.segue.deployment.CommandLine;
+import dev.segue.deployment.process.CommandLine;
 import java.nio.file.Path;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.segue.gateway;
 
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.Plans;
-import dev.segue.deployment.Supervisor;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.planner.Plans;
+import dev.segue.deployment.process.Supervisor;
 import dev.segue.launcher.ProgressBars;
 import dev.segue.operations.Exposure;
 import dev.segue.operations.Logs;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.segue.deployment.GatewaySettings;
+import dev.segue.deployment.plan.GatewaySettings;
 import dev.segue.operations.Exposure;
 import dev.segue.operations.Secret;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.segue.text;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.segue.deployment.backend.ModelSpec;
+import dev.segue.deployment.model.ModelSpec;
 import dev.segue.llama.Model;
 import dev.segue.models.ModelStore;
 import dev.segue.models.Progress;

@@ -10,12 +10,12 @@ import dev.segue.vision.image.ImageFile;
 import java.util.concurrent.CancellationException;
 
 /** A call's picture, found to be within the limits. That takes only its header, so a refusal waits behind no compute. */
-record ImageRequest(ByteString bytes, ImageFile file, ImageDetail detail) {
-    static ImageRequest receive(Call<EncodeRequest, ?> call, long maxInputBytes, long maxPixels) {
+public record ImageRequest(ByteString bytes, ImageFile file, ImageDetail detail) {
+    public static ImageRequest receive(Call<EncodeRequest, ?> call, long maxInputBytes, long maxPixels) {
         return of(call.receive().getImage(), call, maxInputBytes, maxPixels);
     }
 
-    static ImageRequest of(Image image, Call<?, ?> call, long maxInputBytes, long maxPixels) {
+    public static ImageRequest of(Image image, Call<?, ?> call, long maxInputBytes, long maxPixels) {
         ByteString bytes = image.getData();
         if (bytes.size() > maxInputBytes) {
             throw SegueException.invalid(
@@ -32,7 +32,7 @@ record ImageRequest(ByteString bytes, ImageFile file, ImageDetail detail) {
     }
 
     /** A name for this file's content as seen in {@code context}. */
-    String key(String context, Call<?, ?> call) {
+    public String key(String context, Call<?, ?> call) {
         return ContentKey.of(bytes, context, call);
     }
 }

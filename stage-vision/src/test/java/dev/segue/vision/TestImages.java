@@ -30,13 +30,13 @@ public final class TestImages {
         return JsonMapper.shared().readTree(resource(path).toByteArray());
     }
 
-    static EncodeRequest request(ByteString file, ImageDetail detail) {
+    public static EncodeRequest request(ByteString file, ImageDetail detail) {
         return EncodeRequest.newBuilder()
                 .setImage(Image.newBuilder().setData(file).setDetail(detail))
                 .build();
     }
 
-    static EncodeRequest request(String name) {
+    public static EncodeRequest request(String name) {
         return request(image(name), ImageDetail.IMAGE_DETAIL_UNSPECIFIED);
     }
 }

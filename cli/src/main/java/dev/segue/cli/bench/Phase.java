@@ -2,7 +2,7 @@ package dev.segue.cli.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.segue.deployment.StartupCache;
+import dev.segue.deployment.process.StartupCache;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.segue.cli.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.segue.launcher.ChildProcess;
+import dev.segue.deployment.child.ChildProcess;
 import dev.segue.launcher.StartupCaches;
 import java.io.IOException;
 import java.io.PrintStream;

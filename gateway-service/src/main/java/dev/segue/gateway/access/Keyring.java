@@ -1,9 +1,9 @@
 package dev.segue.gateway.access;
 
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.PipelinePlan;
-import dev.segue.deployment.Plan;
 import dev.segue.deployment.config.KeysFile;
+import dev.segue.deployment.plan.PipelinePlan;
+import dev.segue.deployment.plan.Plan;
 import dev.segue.operations.Secret;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;

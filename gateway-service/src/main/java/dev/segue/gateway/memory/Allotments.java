@@ -1,7 +1,7 @@
 package dev.segue.gateway.memory;
 
-import dev.segue.deployment.GatewaySettings;
-import dev.segue.deployment.sizing.GatewaySizing;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.plan.GatewaySizing;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.segue.gateway.routing;
 
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.plan.StagePlan;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.segue.gateway.routing;
 
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.v1.Capacity;
 import dev.segue.v1.DescribeResponse;

@@ -1,8 +1,8 @@
 package dev.segue.gateway.routing;
 
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.v1.ReplicaStatus;
 import java.time.Duration;

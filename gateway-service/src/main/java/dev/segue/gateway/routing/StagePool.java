@@ -2,7 +2,7 @@ package dev.segue.gateway.routing;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.operations.memory.FairShare;
 import dev.segue.operations.memory.RecentCache;
 import dev.segue.proto.SegueException;

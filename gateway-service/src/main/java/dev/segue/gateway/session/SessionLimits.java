@@ -1,8 +1,8 @@
 package dev.segue.gateway.session;
 
-import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.StageRole;
-import dev.segue.deployment.sizing.GatewaySizing;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.plan.GatewaySizing;
 import dev.segue.gateway.turn.Pipeline;
 import java.time.Duration;
 

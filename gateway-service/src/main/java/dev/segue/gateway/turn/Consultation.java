@@ -25,14 +25,14 @@ final class Consultation {
 
     private final Lane lane;
     private final ValidRequest request;
-    private final Question question;
+    private final Inquiry question;
     private final NanoClock clock;
     private final Duration timeout;
     private final List<FilterRequest> asked = new ArrayList<>();
     private int answers;
     private volatile OptionalLong dueNanos = OptionalLong.empty();
 
-    Consultation(Lane lane, ValidRequest request, Question question, NanoClock clock) {
+    Consultation(Lane lane, ValidRequest request, Inquiry question, NanoClock clock) {
         this.lane = lane;
         this.request = request;
         this.question = question;

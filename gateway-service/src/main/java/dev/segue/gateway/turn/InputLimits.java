@@ -1,7 +1,7 @@
 package dev.segue.gateway.turn;
 
 import com.google.protobuf.ByteString;
-import dev.segue.deployment.Limits;
+import dev.segue.deployment.backend.Limits;
 import dev.segue.gateway.turn.ValidRequest.Placed;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.GenerateRequest;

@@ -1,6 +1,6 @@
 package dev.segue.gateway.turn;
 
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.routing.FilterCall;
 import dev.segue.gateway.routing.Place;
 import dev.segue.gateway.routing.Place.Outcome;

@@ -1,8 +1,8 @@
 package dev.segue.gateway.turn;
 
-import dev.segue.deployment.FilterPlan;
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.backend.FilterPlan;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.routing.ReplicaWish;
 import dev.segue.v1.StageTime;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.segue.gateway.turn;
 
 import com.google.protobuf.ByteString;
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.pacing.Playhead;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Audio;

@@ -1,10 +1,10 @@
 package dev.segue.gateway.turn;
 
-import dev.segue.deployment.FilterPlan;
-import dev.segue.deployment.PipelinePlan;
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.backend.FilterPlan;
+import dev.segue.deployment.plan.PipelinePlan;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.access.Team;
 import dev.segue.gateway.routing.Fleet;

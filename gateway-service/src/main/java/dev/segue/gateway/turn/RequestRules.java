@@ -1,9 +1,9 @@
 package dev.segue.gateway.turn;
 
-import dev.segue.deployment.FilterPlan;
-import dev.segue.deployment.Limits;
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.backend.FilterPlan;
+import dev.segue.deployment.backend.Limits;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.turn.ValidRequest.Placed;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;

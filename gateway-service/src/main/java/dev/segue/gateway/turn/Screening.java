@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a filter before the thinker: it sees the question once, and may change it or answer it. */
 final class Screening implements Consultation.Work {
-    private final Question question;
+    private final Inquiry question;
     private final FilterStep step;
     private @Nullable FilterResponse verdict;
 
     /** Only a question that is to be answered can be added to, or answered by a filter. */
-    Screening(Question question, boolean isToBeAnswered) {
+    Screening(Inquiry question, boolean isToBeAnswered) {
         this.question = question;
         this.step = isToBeAnswered ? FilterStep.FILTER_STEP_QUESTION : FilterStep.FILTER_STEP_HISTORY;
     }

@@ -8,6 +8,7 @@ import dev.segue.v1.SpokenWord;
 import dev.segue.v1.Voice;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What the talker is to say: the reply's text, cut into phrases as it is written. One thread writes it. */
@@ -31,8 +32,8 @@ final class Script {
     private int countedChars;
     private int countedCodePoints;
 
-    Script(Voice voice, Playhead playhead) {
-        this.phraser = new Phraser(VoiceNames.localeOf(voice.getName()));
+    Script(Voice voice, Locale locale, Playhead playhead) {
+        this.phraser = new Phraser(locale);
         this.speed = voice.getSpeed();
         this.playhead = playhead;
     }

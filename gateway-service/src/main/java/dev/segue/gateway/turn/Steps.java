@@ -1,7 +1,7 @@
 package dev.segue.gateway.turn;
 
-import dev.segue.deployment.FilterPlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.backend.FilterPlan;
 import dev.segue.gateway.pacing.Playhead;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.operations.memory.Allotment;
@@ -32,7 +32,7 @@ final class Steps {
     private final TurnOptions options;
     private final Lanes lanes;
     private final Output output;
-    private final Question question;
+    private final Inquiry question;
     private final Feed<Fill> fills;
     private final List<Consultation> screeners;
     private final List<Consultation> reviewers;
@@ -42,7 +42,7 @@ final class Steps {
         this.options = options;
         this.lanes = lanes;
         this.output = output;
-        question = new Question(request.request());
+        question = new Inquiry(request.request());
         fills = new Feed<>((request.fillsTranscripts() ? request.recordings().size() : 0)
                 + (request.uses(StageRole.VISION) ? 1 : 0));
         screeners = consultations(FilterPlan.Point.BEFORE_THINKER, clock);
@@ -52,8 +52,8 @@ final class Steps {
     /** In order. Each takes what the ones before it make as that comes, so they may also run side by side. */
     List<Runnable> list(Playhead playhead, Allotment.Lease embeddings) {
         Script script =
-                request.uses(StageRole.TALKER) ? new Script(request.request().getVoice(), playhead) : null;
-        Delivery delivery = new Delivery(output, script);
+                request.uses(StageRole.TALKER) ? new Script(request.request().getVoice(), locale(), playhead) : null;
+        Dispatch delivery = new Dispatch(output, script);
         Feed<Piece> written = new Feed<>(1);
         ReplySink reply = reviewers.isEmpty() ? delivery : new Passages(locale(), written);
 
@@ -156,7 +156,7 @@ final class Steps {
         lane.run(new Thinking(lane, start, fills, reply, output));
     }
 
-    private List<Runnable> reviews(Feed<Piece> written, Delivery delivery) {
+    private List<Runnable> reviews(Feed<Piece> written, Dispatch delivery) {
         List<Runnable> steps = new ArrayList<>();
         Feed<Piece> in = written;
         for (Consultation filter : reviewers) {
@@ -184,8 +184,12 @@ final class Steps {
         output.checkAudioLength(script.unvoiced().toSeconds() / 2 * Speech.RATE_HZ);
     }
 
+    /** The voice's, as its talker tells it. A reply that is not spoken is cut into phrases as English is. */
     private Locale locale() {
-        return VoiceNames.localeOf(request.request().getVoice().getName());
+        String voice = request.request().getVoice().getName();
+        return lanes.find(StageRole.TALKER)
+                .map(talker -> Locale.forLanguageTag(talker.abilities().getVoiceLanguagesOrDefault(voice, "")))
+                .orElse(Locale.ENGLISH);
     }
 
     private List<Consultation> consultations(FilterPlan.Point at, NanoClock clock) {

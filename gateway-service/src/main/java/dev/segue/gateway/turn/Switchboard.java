@@ -2,8 +2,8 @@ package dev.segue.gateway.turn;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import dev.segue.deployment.PipelinePlan;
-import dev.segue.deployment.Plan;
+import dev.segue.deployment.plan.PipelinePlan;
+import dev.segue.deployment.plan.Plan;
 import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.access.Team;
 import dev.segue.gateway.memory.Allotments;

@@ -1,7 +1,7 @@
 package dev.segue.gateway.turn;
 
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Recording;

@@ -31,11 +31,4 @@ public final class VoiceNames {
                 ? Optional.empty()
                 : Optional.of(installed.get(alias % installed.size()));
     }
-
-    /** Piper's voices are named after their locale, as in {@code de_DE-thorsten-medium}. */
-    static Locale localeOf(String voice) {
-        return voice.matches("[a-z]{2,3}_[A-Z]{2}-.*")
-                ? Locale.of(voice.substring(0, voice.indexOf('_')))
-                : Locale.ENGLISH;
-    }
 }

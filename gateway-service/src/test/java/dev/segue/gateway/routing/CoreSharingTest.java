@@ -4,8 +4,8 @@ import static dev.segue.gateway.testing.Requests.ask;
 import static dev.segue.gateway.testing.Requests.text;
 import static org.awaitility.Awaitility.await;
 
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.testing.ClockedPipeline;
 import dev.segue.gateway.testing.Pipelines;
 import dev.segue.harness.StageHarness;

@@ -20,6 +20,8 @@ public abstract class FakeStage<I, O> implements Stage<I, O> {
             .setModelFingerprint("fake")
             .addVoices("en_US-first-medium")
             .addVoices("en_GB-second-medium")
+            .putVoiceLanguages("en_US-first-medium", "en-US")
+            .putVoiceLanguages("en_GB-second-medium", "en-GB")
             .setResumes(true)
             .build();
 

@@ -1,10 +1,10 @@
 package dev.segue.gateway.testing;
 
-import dev.segue.deployment.ModelPair;
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.Plans;
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.plan.ModelPair;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.plan.StagePlan;
+import dev.segue.deployment.planner.Plans;
 import dev.segue.harness.StageHarness;
 import dev.segue.kit.StageContext;
 import java.nio.file.Path;

@@ -9,9 +9,9 @@ import static dev.segue.gateway.testing.Requests.recording;
 import static dev.segue.gateway.testing.Requests.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.segue.deployment.ModelPair;
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.plan.ModelPair;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.testing.ClockedPipeline;
 import dev.segue.gateway.testing.FakeStages;
 import dev.segue.gateway.testing.Gate;

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.segue.deployment.Executables;
-import dev.segue.deployment.StartupCache;
+import dev.segue.deployment.child.ChildProcess;
+import dev.segue.deployment.process.StartupCache;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -61,7 +61,7 @@ final class AotCache {
         this.install = install;
         this.folder = folder;
         this.jar = install.jar(service);
-        this.family = service.name().toLowerCase(Locale.ROOT) + "-" + digest(List.of(jar.toString()), 8) + "-";
+        this.family = service.name() + "-" + digest(List.of(jar.toString()), 8) + "-";
         List<String> key = new ArrayList<>(Jvm.baseCommand(install));
         key.addAll(List.of(Runtime.version().toString(), install.variable("JAVA_TOOL_OPTIONS")));
         // In whole seconds, as the JVM itself checks them and as archives and images keep them.

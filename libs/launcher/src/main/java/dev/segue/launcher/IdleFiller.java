@@ -1,6 +1,6 @@
 package dev.segue.launcher;
 
-import dev.segue.deployment.ledger.HostMemory;
+import dev.segue.deployment.host.HostMemory;
 import java.io.IOException;
 import java.util.function.LongSupplier;
 import org.slf4j.Logger;

@@ -2,7 +2,7 @@ package dev.segue.launcher;
 
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.launcher.engine.Engines;
 import dev.segue.launcher.engine.Workshop;
 import java.io.IOException;

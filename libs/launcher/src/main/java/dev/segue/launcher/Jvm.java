@@ -2,16 +2,17 @@ package dev.segue.launcher;
 
 import static dev.segue.deployment.ByteSizes.MIB;
 
-import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.StagePlan;
-import dev.segue.deployment.sizing.GatewaySizing;
+import dev.segue.deployment.StageRole;
+import dev.segue.deployment.child.ChildProcess;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.plan.GatewaySizing;
+import dev.segue.deployment.plan.StagePlan;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
@@ -81,12 +82,18 @@ public record Jvm(List<String> command, Map<String, String> environment) {
     }
 
     static Jvm gateway(Install install, GatewaySettings settings, List<String> properties, List<String> arguments) {
-        return of(install, Service.GATEWAY, GatewaySizing.heapBytes(settings), properties, arguments);
+        return of(install, Service.GATEWAY, GatewaySizing.heapBytes(settings), properties, arguments, Map.of());
     }
 
     static Jvm stage(Install install, StagePlan stage, List<String> arguments) {
         long heapBytes = stage.heapBytes() > 0 ? stage.heapBytes() : FALLBACK_HEAP_BYTES;
-        return of(install, Service.running(stage.backend()), heapBytes, List.of(), arguments);
+        Map<String, String> variables = new HashMap<>(stage.backend().environment());
+        variables.keySet().removeIf(name -> !install.variable(name).isEmpty());
+        // OpenMP's spinning is worth a quarter of a thinker's speed, and in any other stage only takes its cores.
+        if (stage.role() != StageRole.THINKER) {
+            variables.put("OMP_WAIT_POLICY", "passive");
+        }
+        return of(install, Service.running(stage.backend()), heapBytes, List.of(), arguments, variables);
     }
 
     /** What every service's command starts with, and so also the command that builds its cache. */
@@ -107,7 +114,12 @@ public record Jvm(List<String> command, Map<String, String> environment) {
     }
 
     private static Jvm of(
-            Install install, Service service, long heapBytes, List<String> properties, List<String> arguments) {
+            Install install,
+            Service service,
+            long heapBytes,
+            List<String> properties,
+            List<String> arguments,
+            Map<String, String> variables) {
         boolean large = heapBytes >= LARGE_HEAP_BYTES && Runtime.getRuntime().availableProcessors() >= 4;
         List<String> command = baseCommand(install, large ? LARGE_HEAP : SMALL_HEAP);
         // Before the user's options, so that theirs wins.
@@ -118,27 +130,20 @@ public record Jvm(List<String> command, Map<String, String> environment) {
         command.addAll(properties);
         command.addAll(List.of("-jar", install.jar(service).toString()));
         command.addAll(arguments);
-        return new Jvm(command, environment(install, service));
+        return new Jvm(command, environment(install, variables));
     }
 
-    private static Map<String, String> environment(Install install, Service service) {
+    private static Map<String, String> environment(Install install, Map<String, String> variables) {
         Map<String, String> environment = new HashMap<>(install.extraEnvironment());
+        environment.putAll(variables);
         if (install.variable("MALLOC_ARENA_MAX").isEmpty()) {
             // glibc otherwise keeps up to eight heaps a core, and each holds on to what was freed in it.
             environment.put("MALLOC_ARENA_MAX", "2");
         }
-        if (service == Service.LIBLLAMA && install.variable("GLIBC_TUNABLES").isEmpty()) {
-            // Each token reads all the weights, which takes a tenth longer from small pages in fragmented memory.
-            environment.put("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
-        }
+
         // ONNX Runtime otherwise reports its use to its makers.
         environment.put("ORT_DISABLE_TELEMETRY", "1");
-        // OpenMP's spinning is worth a quarter of a thinker's speed, and in any other stage only takes its cores.
-        // The gateway's environment is its thinker's too.
-        if (!Set.of(Service.GATEWAY, Service.LLAMA, Service.LIBLLAMA, Service.RELAY)
-                .contains(service)) {
-            environment.put("OMP_WAIT_POLICY", "passive");
-        }
+
         return environment;
     }
 

@@ -2,12 +2,13 @@ package dev.segue.launcher;
 
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.StagePlan;
-import dev.segue.deployment.StartupCache;
+import dev.segue.deployment.child.ProcessTree;
 import dev.segue.deployment.ledger.Ledger;
 import dev.segue.deployment.ledger.LedgerSnapshot;
 import dev.segue.deployment.ledger.Reservations;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.plan.StagePlan;
+import dev.segue.deployment.process.StartupCache;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,12 @@
 package dev.segue.launcher;
 
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.Plans;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.child.ChildProcess;
 import dev.segue.deployment.config.DeployFile;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.planner.Plans;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -79,7 +80,8 @@ public final class Mesh implements AutoCloseable {
         private final Map<String, String> environment = new HashMap<>();
         private @Nullable Path config;
         private @Nullable Path install;
-        private Set<StageRole> roles = Set.of(StageRole.values());
+        private @Nullable Set<StageRole> roles;
+        private String pipeline = "";
         private int httpPort;
         private int grpcPort;
         private Consumer<String> output = ProgressBars.onStandardError()::println;
@@ -104,7 +106,13 @@ public final class Mesh implements AutoCloseable {
             return this;
         }
 
-        /** Leaves out the pipeline's stages in any other role. */
+        /** With {@link #only}, the pipeline to serve in place of the first. */
+        public Builder pipeline(String name) {
+            pipeline = name;
+            return this;
+        }
+
+        /** Serves one pipeline, and leaves out its stages in any other role. */
         public Builder only(Set<StageRole> wanted) {
             roles = Set.copyOf(wanted);
             return this;
@@ -134,7 +142,8 @@ public final class Mesh implements AutoCloseable {
          * @throws DeploymentException with the cause, once no process is left; also if the thread is interrupted
          */
         public Mesh start() {
-            GatewaySettings settings = DeployFile.read(config).keeping(roles).gateway();
+            DeployFile file = DeployFile.read(config);
+            GatewaySettings settings = (roles == null ? file : file.keeping(pipeline, roles)).gateway();
             Worker gateway;
             try {
                 gateway = new Worker(jvm(settings).child(), progress, output);
@@ -165,12 +174,20 @@ public final class Mesh implements AutoCloseable {
             if (config != null) {
                 arguments.addAll(List.of("--config", config.toAbsolutePath().toString()));
             }
-            String labels = roles.stream().sorted().map(StageRole::label).collect(Collectors.joining(","));
+
             return Jvm.gateway(
                     new Install(install == null ? Install.defaultRoot() : install, Map.copyOf(environment)),
                     settings,
-                    List.of("-D" + Plans.ROLES_PROPERTY + "=" + labels),
+                    narrowing(),
                     arguments);
+        }
+
+        private List<String> narrowing() {
+            if (roles == null) {
+                return List.of();
+            }
+            String labels = roles.stream().sorted().map(StageRole::label).collect(Collectors.joining(","));
+            return List.of("-D" + Plans.ROLES_PROPERTY + "=" + labels, "-D" + Plans.PIPELINE_PROPERTY + "=" + pipeline);
         }
     }
 }

@@ -1,9 +1,10 @@
 package dev.segue.launcher;
 
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.GatewaySettings;
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.child.ChildProcess;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.plan.StagePlan;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.ExecutionException;

@@ -1,50 +1,28 @@
 package dev.segue.launcher;
 
+import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.Backend;
-import dev.segue.deployment.backend.FilterBackend;
-import dev.segue.deployment.backend.Idefics3Backend;
-import dev.segue.deployment.backend.LibllamaBackend;
-import dev.segue.deployment.backend.LlamaBackend;
-import dev.segue.deployment.backend.LlamaServerBackend;
-import dev.segue.deployment.backend.MtmdBackend;
-import dev.segue.deployment.backend.OpenAiBackend;
-import dev.segue.deployment.backend.PiperBackend;
-import dev.segue.deployment.backend.PixelsBackend;
-import dev.segue.deployment.backend.WhisperBackend;
+import dev.segue.deployment.backend.BackendType;
+import java.util.stream.Stream;
 
-/** The kinds of process in a mesh. Several share a program, but each loads its own classes and so has its own cache. */
-enum Service {
-    GATEWAY("gateway"),
-    WHISPER("stage-transcriber"),
-    PIPER("stage-talker"),
-    IDEFICS3("stage-vision"),
-    MTMD("stage-vision"),
-    PIXELS("stage-vision"),
-    LLAMA("stage-text"),
-    LIBLLAMA("stage-text"),
-    RELAY("stage-text");
-
-    private final String program;
-
-    Service(String program) {
-        this.program = program;
-    }
+/** A kind of process in a mesh. Several share a program, but each loads its own classes and so has its own cache. */
+record Service(String name, String program) {
+    static final Service GATEWAY = new Service("gateway", "gateway");
 
     static Service running(Backend backend) {
-        return switch (backend) {
-            case WhisperBackend _ -> WHISPER;
-            case PiperBackend _ -> PIPER;
-            case Idefics3Backend _ -> IDEFICS3;
-            case PixelsBackend _ -> PIXELS;
-            case MtmdBackend _ -> MTMD;
-            case LlamaBackend _ -> LLAMA;
-            case LibllamaBackend _ -> LIBLLAMA;
-            case LlamaServerBackend _, OpenAiBackend _ -> RELAY;
-            case FilterBackend _ -> throw new IllegalArgumentException("Segue does not run filters.");
-        };
+        return of(backend.name(), backend.role());
     }
 
-    String program() {
-        return program;
+    static Stream<Service> all() {
+        return Stream.concat(
+                Stream.of(GATEWAY),
+                BackendType.all().values().stream()
+                        .filter(type -> type.role() != StageRole.FILTER)
+                        .map(type -> of(type.name(), type.role())));
+    }
+
+    private static Service of(String backend, StageRole role) {
+        return new Service(
+                backend.replace(".", ""), role == StageRole.THINKER ? "stage-text" : "stage-" + role.label());
     }
 }

@@ -1,8 +1,10 @@
 package dev.segue.launcher;
 
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.GatewaySettings;
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.backend.Backend;
+import dev.segue.deployment.child.ChildProcess;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.plan.StagePlan;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -10,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -43,7 +44,7 @@ public final class StartupCaches {
      */
     public void train(StagePlan stage, Consumer<String> output) throws IOException, InterruptedException {
         Service service = Service.running(stage.backend());
-        if (service == Service.RELAY || !needsTraining(service)) {
+        if (stage.backend().site() != Backend.Site.IN_STAGE || !needsTraining(service)) {
             return;
         }
         Worker worker = Worker.ofStage(
@@ -103,7 +104,7 @@ public final class StartupCaches {
     }
 
     static List<AotCache> all(Install install) {
-        return Arrays.stream(Service.values())
+        return Service.all()
                 .filter(install::has)
                 .flatMap(service -> AotCache.of(install, service).stream())
                 .toList();

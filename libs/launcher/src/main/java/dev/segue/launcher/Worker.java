@@ -1,10 +1,11 @@
 package dev.segue.launcher;
 
-import dev.segue.deployment.GatewaySettings;
-import dev.segue.deployment.Handover;
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.StageArguments;
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.child.ChildProcess;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.plan.ModelPair;
+import dev.segue.deployment.plan.StagePlan;
+import dev.segue.deployment.process.Handover;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,11 +49,12 @@ final class Worker {
             Consumer<Notice.Progress> progress,
             Consumer<String> log)
             throws IOException {
-        List<String> arguments = new ArrayList<>(
-                List.of("--stage-id", Integer.toString(stage.stageId()), "--supervised", StageArguments.PLAN_ON_STDIN));
+        List<String> arguments =
+                new ArrayList<>(List.of("--stage-id", Integer.toString(stage.stageId()), "--supervised"));
         arguments.addAll(options);
-        ChildProcess.Builder child =
-                Jvm.stage(install, stage, arguments).child().input(new Handover(stage, settings).toLine() + "\n");
+        ChildProcess.Builder child = Jvm.stage(install, stage, arguments)
+                .child()
+                .input(new Handover(stage, settings, ModelPair.NONE).toLine() + "\n");
         return new Worker(child, progress, log);
     }
 

@@ -1,10 +1,11 @@
 package dev.segue.launcher;
 
-import static dev.segue.deployment.StartupCache.LOADED;
-import static dev.segue.deployment.StartupCache.NOT_LOADED;
+import static dev.segue.deployment.process.StartupCache.LOADED;
+import static dev.segue.deployment.process.StartupCache.NOT_LOADED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.segue.deployment.GatewaySettings;
+import dev.segue.deployment.child.ChildProcess;
+import dev.segue.deployment.plan.GatewaySettings;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -28,7 +29,7 @@ class AotCacheTest {
     void layOut() throws IOException {
         folder = temporary.resolve("start-up caches");
         install = new Install(temporary.resolve("my install"), Map.of("SEGUE_AOT_CACHE", folder.toString()));
-        FakeInstall.layOut(install.root(), Service.PIPER);
+        FakeInstall.layOut(install.root(), FakeInstall.TALKER);
     }
 
     @Test
@@ -76,7 +77,7 @@ class AotCacheTest {
                 new Install(install.root(), Map.of("SEGUE_AOT_CACHE", folder.toString(), "SEGUE_JAVA_OPTS", "-Xss2m"));
         assertThat(cache(tuned).file()).isNotEqualTo(old);
 
-        Files.setLastModifiedTime(install.jar(Service.PIPER), FileTime.fromMillis(86_400_000));
+        Files.setLastModifiedTime(install.jar(FakeInstall.TALKER), FileTime.fromMillis(86_400_000));
 
         assertThat(cache(install).flags()).anyMatch(flag -> flag.contains("stale"));
         assertThat(old).doesNotExist();
@@ -99,6 +100,6 @@ class AotCacheTest {
     }
 
     private static AotCache cache(Install install) {
-        return AotCache.of(install, Service.PIPER).orElseThrow();
+        return AotCache.of(install, FakeInstall.TALKER).orElseThrow();
     }
 }

@@ -1,10 +1,12 @@
 package dev.segue.launcher;
 
+import dev.segue.talker.backend.piper.PiperBackend;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
@@ -14,6 +16,8 @@ import java.util.stream.Stream;
 
 /** Lays out an install in which every program is {@link FakeService}. */
 final class FakeInstall {
+    static final Service TALKER = Service.running(new PiperBackend(List.of(), Map.of(), "cpu"));
+
     private FakeInstall() {}
 
     static void layOut(Path root, Service... services) throws IOException {

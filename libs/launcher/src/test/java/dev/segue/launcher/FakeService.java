@@ -2,9 +2,10 @@ package dev.segue.launcher;
 
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.StageArguments;
-import dev.segue.deployment.Supervisor;
-import dev.segue.deployment.backend.PiperBackend;
+import dev.segue.deployment.child.ChildProcess;
+import dev.segue.deployment.process.StageArguments;
+import dev.segue.deployment.process.Supervisor;
+import dev.segue.talker.backend.piper.PiperBackend;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;

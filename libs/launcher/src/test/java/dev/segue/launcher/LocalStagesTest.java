@@ -5,18 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.GatewaySettings;
-import dev.segue.deployment.Limits;
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.PipelinePlan;
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.backend.Backend;
-import dev.segue.deployment.backend.ModelSpec;
-import dev.segue.deployment.backend.PiperBackend;
-import dev.segue.deployment.backend.PixelsBackend;
-import dev.segue.deployment.backend.WhisperBackend;
+import dev.segue.deployment.backend.Limits;
 import dev.segue.deployment.ledger.LedgerSnapshot;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.plan.PipelinePlan;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.plan.StagePlan;
+import dev.segue.talker.backend.piper.PiperBackend;
+import dev.segue.vision.backend.pixels.PixelsBackend;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,7 +51,7 @@ class LocalStagesTest implements LocalStages.Listener {
 
     @BeforeAll
     static void layOut() throws IOException {
-        FakeInstall.layOut(root, Service.PIPER);
+        FakeInstall.layOut(root, FakeInstall.TALKER);
     }
 
     @Test
@@ -114,7 +112,7 @@ class LocalStagesTest implements LocalStages.Listener {
 
     @Test
     void oneStageThatFailsStopsTheOthers() {
-        start(plan(NEVER, NEVER, stage(0, new WhisperBackend(ModelSpec.of("a/b"), "cpu"), 1), talker("fail", 1)));
+        start(plan(NEVER, NEVER, stage(0, new PiperBackend(List.of("serve"), Map.of(), "cpu"), 1), talker("fail", 1)));
 
         assertStartFails("Stage 3 (talker) did not start: The voice is gated.");
     }

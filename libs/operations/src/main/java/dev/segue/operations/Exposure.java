@@ -1,7 +1,7 @@
 package dev.segue.operations;
 
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.GatewaySettings;
+import dev.segue.deployment.plan.GatewaySettings;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.Arrays;

@@ -1,21 +1,15 @@
 package dev.segue.phrasing;
 
-import java.util.List;
+import com.ibm.icu.text.RuleBasedNumberFormat;
+import java.util.Locale;
 import java.util.StringJoiner;
 
-/**
- * English names of numbers. ICU4J has them too, but it is a 14 MB jar whose rules would be loaded while the first
- * listener waits.
- */
+/** English names of numbers. */
 final class Numbers {
-    private static final List<String> SMALL = List.of(("zero one two three four five six seven eight nine ten eleven"
-                    + " twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
-            .split(" "));
-    private static final List<String> TENS =
-            List.of("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety");
-    private static final List<String> SCALES = List.of("thousand", "million", "billion", "trillion");
+    private static final RuleBasedNumberFormat SPELLOUT =
+            new RuleBasedNumberFormat(Locale.ENGLISH, RuleBasedNumberFormat.SPELLOUT);
 
-    /** As many as the scales can name. */
+    /** Up to the trillions. */
     private static final int MAX_DIGITS = 15;
 
     private Numbers() {}
@@ -31,36 +25,11 @@ final class Numbers {
     }
 
     static String cardinal(long n) {
-        if (n < 20) {
-            return SMALL.get((int) n);
-        } else if (n < 100) {
-            return TENS.get((int) n / 10 - 2) + rest(n % 10);
-        } else if (n < 1000) {
-            return cardinal(n / 100) + " hundred" + rest(n % 100);
-        }
-        long unit = 1000;
-        int scale = 0;
-        for (; n / unit >= 1000; scale++) {
-            unit *= 1000;
-        }
-        return cardinal(n / unit) + " " + SCALES.get(scale) + rest(n % unit);
+        return spell(n, "%spellout-numbering");
     }
 
     static String ordinal(long n) {
-        String words = cardinal(n);
-        int split = words.lastIndexOf(' ') + 1;
-        String last = words.substring(split);
-        return words.substring(0, split)
-                + switch (last) {
-                    case "one" -> "first";
-                    case "two" -> "second";
-                    case "three" -> "third";
-                    case "five" -> "fifth";
-                    case "eight" -> "eighth";
-                    case "nine" -> "ninth";
-                    case "twelve" -> "twelfth";
-                    default -> last.endsWith("y") ? last.substring(0, last.length() - 1) + "ieth" : last + "th";
-                };
+        return spell(n, "%spellout-ordinal");
     }
 
     static String year(int year) {
@@ -90,11 +59,11 @@ final class Numbers {
 
     static String digits(String written) {
         var words = new StringJoiner(" ");
-        written.chars().filter(c -> c >= '0' && c <= '9').forEach(c -> words.add(SMALL.get(c - '0')));
+        written.chars().filter(c -> c >= '0' && c <= '9').forEach(c -> words.add(cardinal(c - '0')));
         return words.toString();
     }
 
-    private static String rest(long n) {
-        return n == 0 ? "" : " " + cardinal(n);
+    private static synchronized String spell(long n, String rules) {
+        return SPELLOUT.format(n, rules).replace('-', ' ');
     }
 }

@@ -22,10 +22,17 @@ public final class Phraser {
         this(Locale.ENGLISH);
     }
 
-    /** In languages other than English, numbers and abbreviations stay as written, for the talker's espeak-ng. */
+    /** In languages other than English, numbers and abbreviations stay as written, for the talker to read. */
     public Phraser(Locale locale) {
         Language language = locale.getLanguage().equals("en") ? new English() : new AnyLanguage();
         tokenizer = new Tokenizer(new Narrator(language, cutter));
+    }
+
+    /** Loads the rules for reading, which would otherwise hold up the first listener. */
+    public static void warmUp() {
+        Phraser phraser = new Phraser();
+        phraser.accept("Dr. Lee paid $2.50 on the 3rd.");
+        phraser.finish();
     }
 
     /** Takes the next piece of the text, and returns the phrases that it completes. */

@@ -1,6 +1,6 @@
 package dev.segue.harness;
 
-import dev.segue.deployment.ModelPair;
+import dev.segue.deployment.plan.ModelPair;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageContext;
 import dev.segue.kit.StageHost;

@@ -1,6 +1,15 @@
 package dev.segue.kit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.ByteString;
+import dev.segue.deployment.StageRole;
+import dev.segue.deployment.backend.Limits;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.plan.ModelPair;
+import dev.segue.deployment.plan.StagePlan;
+import dev.segue.deployment.process.Handover;
+import dev.segue.models.ModelStore;
 import dev.segue.proto.StageMethod;
 import dev.segue.v1.Abilities;
 import dev.segue.v1.ExecutionPlan;
@@ -8,23 +17,28 @@ import dev.segue.v1.Phrase;
 import dev.segue.v1.PhrasePlan;
 import dev.segue.v1.SpeakRequest;
 import dev.segue.v1.SpeakResponse;
+import java.io.ByteArrayInputStream;
 import java.util.Optional;
 
 /** A talker that costs nothing, for measuring how many listeners the rest of a mesh holds. It says 3.5 words a second, in silence. */
-public final class SilentTalker implements Stage<SpeakRequest, SpeakResponse>, StageFactory {
+public final class SilentTalker implements Stage<SpeakRequest, SpeakResponse> {
     private static final int FRAMES_PER_WORD = 24_000 * 2 / 7;
     private static final ByteString WORD = ByteString.copyFrom(new byte[FRAMES_PER_WORD * Short.BYTES]);
 
-    public static void main(String[] args) {
-        StageApplication.run(args, new SilentTalker());
+    public record Settings() implements TestBackend, HostedBackend {
+        @Override
+        public StageFactory factory(ModelStore store) {
+            return _ -> new SilentTalker();
+        }
     }
 
-    @Override
-    public void prepare(StageContext context) {}
-
-    @Override
-    public Stage<?, ?> load(StageContext context) {
-        return this;
+    public static void main(String[] args) {
+        StagePlan plan = StagePlan.unbudgeted(3, new Settings(), 1)
+                .withLimits(Limits.defaults(StageRole.TALKER).withSlots(2048));
+        System.setIn(new ByteArrayInputStream(new Handover(plan, GatewaySettings.DEFAULTS, ModelPair.NONE)
+                .toLine()
+                .getBytes(UTF_8)));
+        StageApplication.main(args);
     }
 
     @Override
@@ -55,7 +69,10 @@ public final class SilentTalker implements Stage<SpeakRequest, SpeakResponse>, S
     public StageFacts facts() {
         return new StageFacts(
                 ExecutionPlan.getDefaultInstance(),
-                Abilities.newBuilder().addVoices("silence").build(),
+                Abilities.newBuilder()
+                        .addVoices("silence")
+                        .putVoiceLanguages("silence", "en")
+                        .build(),
                 0);
     }
 

@@ -1,6 +1,6 @@
 package dev.segue.kit;
 
-import dev.segue.deployment.Limits;
+import dev.segue.deployment.backend.Limits;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import java.util.ArrayDeque;

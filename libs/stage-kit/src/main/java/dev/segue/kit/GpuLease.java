@@ -2,8 +2,8 @@ package dev.segue.kit;
 
 import dev.segue.deployment.ByteSizes;
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.StagePlan;
-import dev.segue.deployment.ledger.Gpus;
+import dev.segue.deployment.host.Gpus;
+import dev.segue.deployment.plan.StagePlan;
 import java.util.OptionalInt;
 
 /** Holds a replica that has loaded to its share of its GPU. */

@@ -1,10 +1,10 @@
 package dev.segue.kit;
 
 import com.google.common.collect.Maps;
-import dev.segue.deployment.Limits;
-import dev.segue.deployment.ModelPair;
-import dev.segue.deployment.StagePlan;
-import dev.segue.deployment.ledger.ResidentMemory;
+import dev.segue.deployment.backend.Limits;
+import dev.segue.deployment.host.ResidentMemory;
+import dev.segue.deployment.plan.ModelPair;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.v1.DescribeResponse;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.ReplicaStatus;

@@ -1,8 +1,9 @@
 package dev.segue.kit;
 
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.StageArguments;
-import dev.segue.deployment.Supervisor;
+import dev.segue.deployment.process.StageArguments;
+import dev.segue.deployment.process.Supervisor;
+import dev.segue.models.ModelStore;
 import dev.segue.operations.Exposure;
 import dev.segue.operations.Logs;
 import dev.segue.operations.Tls;
@@ -26,7 +27,7 @@ public final class StageApplication {
     private StageApplication() {}
 
     /** Returns once the stage serves, and leaves it serving. If it cannot start, says why and exits the JVM. */
-    public static void run(String[] args, StageFactory factory) {
+    public static void main(String[] args) {
         Supervisor supervisor = Supervisor.of(args);
         try {
             StageArguments arguments = StageArguments.parse(args);
@@ -34,6 +35,7 @@ public final class StageApplication {
             Logs.start(arguments.plan().role().label());
             StageContext context = new StageContext(
                     arguments.plan(), new Cores(arguments.plan().threads()), supervisor::tell);
+            StageFactory factory = ((HostedBackend) arguments.plan().backend()).factory(ModelStore.fromEnvironment());
             if (arguments.prepareOnly()) {
                 factory.prepare(context);
                 System.exit(0);

@@ -1,7 +1,7 @@
 package dev.segue.kit;
 
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.plan.StagePlan;
 import java.util.function.Consumer;
 
 /** What the kit gives a backend to start with. */

@@ -1,6 +1,6 @@
 package dev.segue.kit;
 
-import dev.segue.deployment.ModelPair;
+import dev.segue.deployment.plan.ModelPair;
 import dev.segue.v1.ReplicaStatus;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;

@@ -9,17 +9,14 @@ import java.util.Arrays;
  * @param voiced whether a voice was recognised in it, as opposed to a whisper or passing noises
  */
 @SuppressWarnings("ArrayRecordComponent") // The samples are never changed, and excerpts are never compared.
-record Excerpt(long start, float[] samples, boolean voiced) {
-    long end() {
+public record Excerpt(long start, float[] samples, boolean voiced) {
+    public static final int SAMPLE_RATE_HZ = 16_000;
+
+    public long end() {
         return start + samples.length;
     }
 
-    Excerpt upTo(int position) {
-        return new Excerpt(start, Arrays.copyOf(samples, position * WhisperModel.SAMPLES_PER_POSITION), voiced);
-    }
-
-    /** Its length in the encoder's positions, which are also the steps of Whisper's times. */
-    int positions() {
-        return Math.ceilDiv(samples.length, WhisperModel.SAMPLES_PER_POSITION);
+    public Excerpt first(int count) {
+        return new Excerpt(start, Arrays.copyOf(samples, count), voiced);
     }
 }

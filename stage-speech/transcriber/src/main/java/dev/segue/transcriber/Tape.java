@@ -1,6 +1,6 @@
 package dev.segue.transcriber;
 
-import static dev.segue.transcriber.LogMel.SAMPLE_RATE_HZ;
+import static dev.segue.transcriber.Excerpt.SAMPLE_RATE_HZ;
 
 import dev.segue.media.AudioReader;
 import dev.segue.media.SpeechSpan;
@@ -8,7 +8,7 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /** Moves through a recording of any length, holding one window of it and cutting where the speaker pauses. */
-final class Tape {
+public final class Tape {
     /** Kept around the speech, for a soft first or last sound that the detector missed. */
     private static final int MARGIN = SAMPLE_RATE_HZ * 3 / 10;
 
@@ -26,7 +26,7 @@ final class Tape {
 
     private boolean ended;
 
-    Tape(AudioReader reader, int windowSamples) {
+    public Tape(AudioReader reader, int windowSamples) {
         this.reader = reader;
         this.windowSamples = windowSamples;
     }
@@ -37,7 +37,7 @@ final class Tape {
         return ended ? Optional.of(start + count) : Optional.empty();
     }
 
-    boolean hasMore() {
+    public boolean hasMore() {
         return !ended || count > 0;
     }
 
@@ -45,7 +45,7 @@ final class Tape {
      * Looks at the next window. If it starts with speech, returns that and stays where it is until {@link #advanceTo}.
      * Otherwise it moves past the quiet and returns nothing.
      */
-    Optional<Excerpt> peek() {
+    public Optional<Excerpt> peek() {
         fill();
         int visible = Math.min(count, windowSamples);
         boolean last = ended && count == visible;
@@ -73,12 +73,12 @@ final class Tape {
     }
 
     /** The quietest moment between two positions within the excerpt last returned. */
-    long quietestBetween(long from, long to) {
+    public long quietestBetween(long from, long to) {
         return start + quietest((int) Math.max(0, from - start), (int) (to - start));
     }
 
     /** Lets go of everything before {@code position}. */
-    void advanceTo(long position) {
+    public void advanceTo(long position) {
         int dropped = (int) (position - start);
         count -= dropped;
         System.arraycopy(held, dropped, held, 0, count);

@@ -1,14 +1,11 @@
 package dev.segue.text.builtin;
 
-import dev.segue.deployment.Limits;
-import dev.segue.deployment.backend.LibllamaBackend;
-import dev.segue.deployment.backend.LlamaBackend;
-import dev.segue.deployment.backend.ModelSpec;
+import dev.segue.deployment.backend.Limits;
+import dev.segue.deployment.model.ModelSpec;
 import dev.segue.kit.Call;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageContext;
 import dev.segue.kit.StageFacts;
-import dev.segue.models.ModelStore;
 import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
 import dev.segue.text.gguf.GgufFile;
@@ -39,25 +36,9 @@ public final class LlamaStage implements Stage<ThinkRequest, ThinkResponse> {
         this.facts = facts;
     }
 
-    /** Downloads and converts the model if that has not been done. */
-    public static GgufFile prepare(StageContext context, ModelSpec model) {
-        return GgufFile.of(ModelStore.fromEnvironment(), model, context::progress);
-    }
-
-    public static LlamaStage load(StageContext context, LlamaBackend backend) {
-        GgufFile file = prepare(context, backend.model());
-        return start(context, Loaded.of(backend, file, context.plan()), backend.model(), file, backend.systemPrompt());
-    }
-
-    public static LlamaStage load(StageContext context, LibllamaBackend backend) {
-        GgufFile file = prepare(context, backend.model());
-        return start(context, Loaded.of(backend, file, context.plan()), backend.model(), file, backend.systemPrompt());
-    }
-
-    private static LlamaStage start(
-            StageContext context, Loaded loaded, ModelSpec model, GgufFile file, String systemPrompt) {
+    static LlamaStage start(StageContext context, Loaded loaded, ModelSpec model, GgufFile file) {
         Limits limits = context.plan().limits();
-        Thinker thinker = Thinker.of(loaded, limits, systemPrompt, context.cores()::threads);
+        Thinker thinker = Thinker.of(loaded, limits, context.plan().backend().systemPrompt(), context.cores()::threads);
         try {
             if (loaded.isOnGpu()) {
                 WarmUp.crowd(thinker, limits.slots(), loaded.settings().maxStepCells());

@@ -1,18 +1,9 @@
 package dev.segue.text.builtin;
 
-import dev.segue.deployment.StagePlan;
 import dev.segue.deployment.backend.DeviceName;
-import dev.segue.deployment.backend.LibllamaBackend;
-import dev.segue.deployment.backend.LlamaBackend;
 import dev.segue.llama.Model;
-import dev.segue.llama.current.CurrentLibrary;
-import dev.segue.llama.current.Device;
 import dev.segue.text.batch.Engine;
 import dev.segue.text.batch.EngineContext;
-import dev.segue.text.engine.bundled.BundledContext;
-import dev.segue.text.engine.bundled.BundledLibrary;
-import dev.segue.text.engine.current.CurrentContext;
-import dev.segue.text.gguf.GgufFile;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -24,7 +15,7 @@ import java.util.function.Supplier;
  * @param observedDevice as the library describes it
  * @param limits its own, by their names in deploy.yaml
  */
-record Loaded(
+public record Loaded(
         Model model,
         EngineContext context,
         Engine.Settings settings,
@@ -32,56 +23,12 @@ record Loaded(
         String device,
         String observedDevice,
         Map<String, Long> limits) {
-    static Loaded of(LlamaBackend backend, GgufFile file, StagePlan plan) {
-        int cells = backend.contextTokens();
-        int step = Math.min(backend.maxBatchedTokens(), cells);
-        Model model = BundledLibrary.load(file.shards().getFirst());
-        // An ended sequence keeps its id until the next step, while its successor has another.
-        EngineContext context = within(
-                model,
-                () -> new BundledContext(model, cells, step, 2 * plan.limits().slots()));
-        return new Loaded(
-                model,
-                context,
-                Engine.Settings.forCpu(step, backend.cacheBytes()),
-                0,
-                DeviceName.CPU,
-                DeviceName.CPU,
-                limits(cells, step, backend.cacheBytes()));
-    }
-
-    static Loaded of(LibllamaBackend backend, GgufFile file, StagePlan plan) {
-        Device device = Device.of(CurrentLibrary.open(backend.library().requireFolder()), backend.gpu());
-        int cells = backend.contextTokens();
-        int step = Math.min(backend.maxBatchedTokens(), cells);
-        int largest = Math.min(backend.largestStep(), cells);
-        Model model = device.load(file.shards());
-        EngineContext context = within(
-                model,
-                () -> new CurrentContext(
-                        device,
-                        model,
-                        cells,
-                        largest,
-                        LibllamaBackend.sequences(plan.limits().slots())));
-        Engine.Settings settings = device.isGpu()
-                ? Engine.Settings.forGpu(step, cells, plan.threads())
-                : Engine.Settings.forCpu(step, backend.cacheBytes());
-        return new Loaded(
-                model,
-                context,
-                settings,
-                largest,
-                backend.library().device(),
-                device.description(),
-                limits(cells, step, backend.cacheBytes()));
-    }
-
     boolean isOnGpu() {
         return !device.equals(DeviceName.CPU);
     }
 
-    private static EngineContext within(Model model, Supplier<EngineContext> open) {
+    /** Closes the model if its context cannot be opened. */
+    public static EngineContext within(Model model, Supplier<EngineContext> open) {
         try {
             return open.get();
         } catch (RuntimeException e) {
@@ -90,7 +37,7 @@ record Loaded(
         }
     }
 
-    private static Map<String, Long> limits(long cells, long step, long cacheBytes) {
+    public static Map<String, Long> limits(long cells, long step, long cacheBytes) {
         return Map.of("context_tokens", cells, "max_num_batched_tokens", step, "cache_bytes", cacheBytes);
     }
 }

@@ -1,6 +1,6 @@
 package dev.segue.text.builtin;
 
-import dev.segue.deployment.Limits;
+import dev.segue.deployment.backend.Limits;
 import dev.segue.llama.Model;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;

@@ -1,5 +1,6 @@
 package dev.segue.text.external;
 
+import dev.segue.relay.EngineErrors;
 import dev.segue.v1.ToolCallDelta;
 import java.util.HashMap;
 import java.util.Map;

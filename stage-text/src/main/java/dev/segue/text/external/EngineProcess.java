@@ -1,6 +1,8 @@
 package dev.segue.text.external;
 
-import dev.segue.launcher.ChildProcess;
+import dev.segue.deployment.child.ChildProcess;
+import dev.segue.relay.EngineException;
+import dev.segue.relay.EngineKey;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -9,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An engine that the stage runs. The two live and die together. */
-final class EngineProcess implements AutoCloseable {
+public final class EngineProcess implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(EngineProcess.class);
     private static final Duration POLL = Duration.ofMillis(100);
 
@@ -24,7 +26,7 @@ final class EngineProcess implements AutoCloseable {
         this.key = key;
     }
 
-    static EngineProcess start(String name, ChildProcess.Builder builder, EngineKey key) {
+    public static EngineProcess start(String name, ChildProcess.Builder builder, EngineKey key) {
         try {
             return new EngineProcess(name, builder.start(), key);
         } catch (IOException e) {
@@ -32,8 +34,13 @@ final class EngineProcess implements AutoCloseable {
         }
     }
 
+    /** What a stage does when its engine dies, so that whatever supervises the stage starts both again. */
+    public static void endStage() {
+        System.exit(1);
+    }
+
     /** Asks until there is an answer, for as long as the engine lives. The stage's own supervisor times its start. */
-    <T> T await(Supplier<Optional<T>> probe) {
+    public <T> T await(Supplier<Optional<T>> probe) {
         while (child.isAlive()) {
             Optional<T> answer = probe.get();
             if (answer.isPresent()) {
@@ -51,7 +58,7 @@ final class EngineProcess implements AutoCloseable {
     }
 
     /** From now on, runs {@code action} on a thread of its own if the engine ends without being closed. */
-    void onLost(Runnable action) {
+    public void onLost(Runnable action) {
         Thread.ofVirtual().name("engine-watch").start(() -> {
             int status = child.onExit().join();
             if (!closing) {
@@ -62,16 +69,16 @@ final class EngineProcess implements AutoCloseable {
         });
     }
 
-    long pid() {
+    public long pid() {
         return child.pid();
     }
 
-    boolean isAlive() {
+    public boolean isAlive() {
         return child.isAlive();
     }
 
     /** Ends an engine that no longer answers. It then counts as lost. */
-    void kill() {
+    public void kill() {
         child.stop(Duration.ZERO);
     }
 

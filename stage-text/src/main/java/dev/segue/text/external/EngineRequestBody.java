@@ -3,6 +3,8 @@ package dev.segue.text.external;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
+import dev.segue.relay.EngineJson;
+import dev.segue.relay.EngineRequest;
 import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.ArrayList;
@@ -13,7 +15,7 @@ import java.util.stream.IntStream;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A request's JSON. Its files become base64 only as they are sent, so that no second copy of them is held. */
-final class EngineRequestBody {
+public final class EngineRequestBody {
     /** A multiple of three, so that the chunks' base64 joins. */
     private static final int CHUNK_BYTES = 48 << 10;
 
@@ -21,7 +23,7 @@ final class EngineRequestBody {
     private final List<ByteString> files = new ArrayList<>();
     private final String mark = UUID.randomUUID().toString();
 
-    ObjectNode json() {
+    public ObjectNode json() {
         return json;
     }
 
@@ -31,14 +33,14 @@ final class EngineRequestBody {
         return mark;
     }
 
-    BodyPublisher publisher() {
+    public EngineRequest to(String path) {
         String[] between = new String(EngineJson.write(json), UTF_8).split(mark, -1);
         List<BodyPublisher> parts = new ArrayList<>(List.of(BodyPublishers.ofString(between[0])));
         for (int index = 0; index < files.size(); index++) {
             parts.add(base64(files.get(index)));
             parts.add(BodyPublishers.ofString(between[index + 1]));
         }
-        return BodyPublishers.concat(parts.toArray(BodyPublisher[]::new));
+        return EngineRequest.json(path, BodyPublishers.concat(parts.toArray(BodyPublisher[]::new)));
     }
 
     private static BodyPublisher base64(ByteString file) {

@@ -2,6 +2,7 @@ package dev.segue.text.external;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.segue.relay.EngineJson;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,7 +21,7 @@ import tools.jackson.databind.node.StringNode;
  * Keeps users' text from passing for a model's markup. A server tokenises a prompt after templating it, so it would obey
  * a marker that a user spelled out. A zero-width space inside the spelling prevents that, and a model reads past it.
  */
-final class Markers {
+public final class Markers {
     /** Markers are spelled in brackets, such as {@code <|im_end|>} and {@code [INST]}. MiniMax has its inside out. */
     private static final Pattern BRACKETED =
             Pattern.compile("<[^<>\\s]{1,126}>|]~!?b[\\[\\]]|\\[e~\\[|\\[[^\\[\\]<>\\s]{1,62}](?!~!?b)");
@@ -41,13 +42,13 @@ final class Markers {
     private Markers() {}
 
     /** Whether some model may take it for a marker. No vocabulary is known, so this errs towards yes. */
-    static boolean isSuspect(String spelling) {
+    public static boolean isSuspect(String spelling) {
         return !ORDINARY_TAG.matcher(spelling).matches()
                 && !ORDINARY_SQUARE.matcher(spelling).matches();
     }
 
     /** All that is in brackets in what a template will write of the request. */
-    static List<String> spellings(ObjectNode request) {
+    public static List<String> spellings(ObjectNode request) {
         Set<String> found = new LinkedHashSet<>();
         rewrite(request, text -> {
             BRACKETED.matcher(text).results().forEach(match -> found.add(match.group()));
@@ -56,7 +57,7 @@ final class Markers {
         return List.copyOf(found);
     }
 
-    static void defuse(ObjectNode request, Predicate<String> isMarker) {
+    public static void defuse(ObjectNode request, Predicate<String> isMarker) {
         rewrite(
                 request,
                 text -> BRACKETED.matcher(text).replaceAll(match -> {

@@ -3,7 +3,7 @@ package dev.segue.text.external;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.protobuf.ByteString;
-import dev.segue.deployment.Limits;
+import dev.segue.deployment.backend.Limits;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Part;
 import dev.segue.v1.Pcm;

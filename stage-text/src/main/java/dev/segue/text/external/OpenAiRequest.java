@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import dev.segue.proto.SegueException;
+import dev.segue.relay.EngineJson;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
 import dev.segue.v1.ReplyFormat;
@@ -21,18 +22,18 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Writes a request as OpenAI's chat completions or completions take it, with the extensions that vLLM made common. */
-final class OpenAiRequest {
+public final class OpenAiRequest {
     /** The API has no default voice, and every server that speaks knows this name. */
     private static final String DEFAULT_VOICE = "alloy";
 
     private OpenAiRequest() {}
 
     /** Under the base URL. */
-    static String path(ThinkStart start) {
+    public static String path(ThinkStart start) {
         return start.hasPrompt() ? "/completions" : "/chat/completions";
     }
 
-    static EngineRequestBody body(ThinkStart start, String model, int cap) {
+    public static EngineRequestBody body(ThinkStart start, String model, int cap) {
         EngineRequestBody body = new EngineRequestBody();
         ObjectNode json = body.json().put("model", model);
         if (start.hasPrompt()) {

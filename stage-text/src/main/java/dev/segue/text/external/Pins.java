@@ -2,8 +2,8 @@ package dev.segue.text.external;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.segue.deployment.backend.PinnedFile;
 import dev.segue.kit.StageContext;
+import dev.segue.relay.EngineException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -16,14 +16,14 @@ import java.util.List;
 import java.util.Map;
 
 /** Checks an engine's files before it runs. They are read in full each time: a pin does not trust a timestamp. */
-final class Pins {
+public final class Pins {
     private static final int BUFFER_BYTES = 1 << 20;
     private static final long REPORT_EVERY_BYTES = 256L << 20;
 
     private Pins() {}
 
     /** Returns the SHA-256 of each file, pinned or not, by its name; by its path, if the name is taken. */
-    static Map<String, String> verify(List<PinnedFile> files, StageContext context) {
+    public static Map<String, String> verify(List<PinnedFile> files, StageContext context) {
         Map<String, String> hashes = new LinkedHashMap<>();
         for (PinnedFile file : files) {
             String found = sha256(file.path(), context);
@@ -38,7 +38,7 @@ final class Pins {
         return hashes;
     }
 
-    static String fingerprint(List<String> parts) {
+    public static String fingerprint(List<String> parts) {
         return HexFormat.of().formatHex(digest().digest(String.join("\n", parts).getBytes(UTF_8)));
     }
 

@@ -1,9 +1,10 @@
 package dev.segue.text.external;
 
 import com.google.protobuf.ByteString;
-import dev.segue.deployment.Limits;
+import dev.segue.deployment.backend.Limits;
 import dev.segue.kit.Call;
 import dev.segue.proto.SegueException;
+import dev.segue.relay.EngineEvents;
 import dev.segue.text.format.ReplyParser;
 import dev.segue.text.reply.ReasoningFilter;
 import dev.segue.v1.FinishReason;
@@ -22,7 +23,8 @@ import tools.jackson.databind.JsonNode;
  * Relays one reply from an engine's events to a call's steps. The engine would go on computing anyway, so only speech,
  * which is large, waits for credit.
  */
-final class ReplyRelay {
+public final class ReplyRelay {
+    public static final int MAX_TEXT_EVENT_BYTES = 1 << 20;
     /** No token is this long, so an engine that sends more for each token of the cap has ignored the cap. */
     private static final int MAX_TOKEN_BYTES = 1024;
 
@@ -43,7 +45,7 @@ final class ReplyRelay {
     private @Nullable FinishReason reason;
 
     /** The parser finds the calls that a model writes as text, where the engine does not. */
-    ReplyRelay(Call<?, ThinkResponse> call, ThinkInput input, ReplyParser parser, Limits limits) {
+    public ReplyRelay(Call<?, ThinkResponse> call, ThinkInput input, ReplyParser parser, Limits limits) {
         this.call = call;
         this.start = input.start();
         this.parser = parser;
@@ -55,18 +57,18 @@ final class ReplyRelay {
     }
 
     /** Waits for the first event, since some engines refuse a request only there. */
-    static JsonNode firstOf(EngineEvents events) {
+    public static JsonNode firstOf(EngineEvents events) {
         return events.next().orElseThrow(ReplyRelay::cutOff);
     }
 
-    static ThinkResponse leased(int promptTokens) {
+    public static ThinkResponse leased(int promptTokens) {
         return ThinkResponse.newBuilder()
                 .setLeased(PromptLeased.newBuilder().setPromptTokens(promptTokens))
                 .build();
     }
 
     /** Sends {@code leased} and the steps. Returns the finish, to be sent once the engine has been let go. */
-    ThinkResponse run(JsonNode first, EngineEvents events, int promptTokens) {
+    public ThinkResponse run(JsonNode first, EngineEvents events, int promptTokens) {
         call.send(leased(promptTokens));
         usage.setPromptTokens(promptTokens);
         for (Optional<JsonNode> event = Optional.of(first); event.isPresent(); event = events.next()) {

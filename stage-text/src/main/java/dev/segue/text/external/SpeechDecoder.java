@@ -1,6 +1,7 @@
 package dev.segue.text.external;
 
 import com.google.protobuf.ByteString;
+import dev.segue.relay.EngineErrors;
 import java.util.Base64;
 
 /** Turns streamed base64 into whole frames of 24 kHz PCM16, wherever the engine cut it, up to a length. */

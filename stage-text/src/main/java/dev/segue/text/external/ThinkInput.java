@@ -1,6 +1,6 @@
 package dev.segue.text.external;
 
-import dev.segue.deployment.Limits;
+import dev.segue.deployment.backend.Limits;
 import dev.segue.kit.Call;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
@@ -21,10 +21,11 @@ import java.util.Optional;
  * @param start with its places filled, the system prompt added, and neighbouring texts joined
  * @param cap the most tokens that the reply may have
  */
-record ThinkInput(ThinkStart start, int cap) {
+public record ThinkInput(ThinkStart start, int cap) {
     private static final int DEFAULT_CAP = 512;
 
-    static ThinkInput receive(Call<ThinkRequest, ?> call, Limits limits, String systemPrompt, boolean takesFiles) {
+    public static ThinkInput receive(
+            Call<ThinkRequest, ?> call, Limits limits, String systemPrompt, boolean takesFiles) {
         ThinkRequest first = call.receive();
         ThinkStart start = first.getStart();
         if (!start.hasConversation() && !start.hasPrompt()) {
@@ -53,7 +54,7 @@ record ThinkInput(ThinkStart start, int cap) {
         return input;
     }
 
-    List<Part> parts() {
+    public List<Part> parts() {
         return start.getConversation().getMessagesList().stream()
                 .flatMap(message -> message.getPartsList().stream())
                 .toList();

@@ -49,7 +49,7 @@ final class Architecture {
         return size("vocab_size", 32_000);
     }
 
-    void describe(GgufHeader header) {
+    void describe(GgufWriter header) {
         header.putString("general.architecture", "llama");
         header.putInt("general.file_type", 7); // Mostly Q8_0.
         header.putInt("general.quantization_version", 2);

@@ -1,6 +1,6 @@
 package dev.segue.text.gguf;
 
-import dev.segue.deployment.backend.ModelSpec;
+import dev.segue.deployment.model.ModelSpec;
 import dev.segue.models.GgufSet;
 import dev.segue.models.ModelSource;
 import dev.segue.models.ModelStore;

@@ -23,7 +23,7 @@ final class GgufRecipe {
     private static void write(Checkpoint checkpoint, Path folder, Progress progress) throws IOException {
         // Whatever can be refused is refused before the weights are downloaded.
         Architecture architecture = new Architecture(checkpoint.source(), checkpoint.config());
-        GgufHeader header = new GgufHeader();
+        GgufWriter header = new GgufWriter();
         architecture.describe(header);
         new TokenizerFiles(checkpoint).describe(header, architecture.vocabularySize());
 

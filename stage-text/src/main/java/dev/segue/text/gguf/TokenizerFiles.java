@@ -32,7 +32,7 @@ final class TokenizerFiles {
         settings = optionalJson("tokenizer_config.json");
     }
 
-    void describe(GgufHeader header, int size) throws IOException {
+    void describe(GgufWriter header, int size) throws IOException {
         header.putString("tokenizer.ggml.model", "gpt2");
         header.putString("tokenizer.ggml.pre", wordSplitter());
         String[] tokens = new String[size];
@@ -57,7 +57,7 @@ final class TokenizerFiles {
         chatTemplate().ifPresent(template -> header.putString("tokenizer.chat_template", template));
     }
 
-    private void describeSpecialTokens(GgufHeader header, List<String> spellings) {
+    private void describeSpecialTokens(GgufWriter header, List<String> spellings) {
         int bos = spellings.indexOf(spelling("bos_token"));
         List<Integer> endings = new ArrayList<>(List.of(spellings.indexOf(spelling("eos_token"))));
         JsonNode listed = optionalJson("generation_config.json").path("eos_token_id");

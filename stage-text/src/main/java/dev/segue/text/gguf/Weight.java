@@ -62,6 +62,6 @@ record Weight(String name, Values values, int rows, int columns, TensorType enco
             }
             out.write(encoded.array(), 0, encoded.position());
         }
-        out.write(new byte[GgufHeader.paddingAfter(bytes())]);
+        out.write(new byte[GgufWriter.paddingAfter(bytes())]);
     }
 }

@@ -1,15 +1,16 @@
 package dev.segue.text.builtin;
 
-import dev.segue.deployment.StagePlan;
-import dev.segue.deployment.backend.Backend;
-import dev.segue.deployment.backend.LibllamaBackend;
-import dev.segue.deployment.backend.LlamaBackend;
-import dev.segue.deployment.backend.ModelSpec;
+import dev.segue.deployment.model.ModelSpec;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.harness.HarnessCall;
 import dev.segue.harness.StageHarness;
+import dev.segue.kit.HostedBackend;
 import dev.segue.kit.StageContext;
+import dev.segue.models.ModelStore;
 import dev.segue.text.TestEngine;
 import dev.segue.text.TestModels;
+import dev.segue.text.backend.bundled.LlamaBackend;
+import dev.segue.text.backend.current.LibllamaBackend;
 import dev.segue.v1.CallOpen;
 import dev.segue.v1.Credit;
 import dev.segue.v1.Fill;
@@ -70,13 +71,11 @@ final class ServedThinker implements AutoCloseable {
 
     ServedThinker(TestEngine engine, String model, int contextTokens, String systemPrompt) {
         ModelSpec spec = ModelSpec.of(model);
-        Backend backend = engine == TestEngine.BUNDLED
+        HostedBackend backend = engine == TestEngine.BUNDLED
                 ? new LlamaBackend(spec, contextTokens, 64, 64L << 20, systemPrompt)
                 : new LibllamaBackend(spec, TestEngine.library(), contextTokens, 64, 0, 64L << 20, systemPrompt);
         StageContext context = StageContext.of(StagePlan.unbudgeted(0, backend, TestModels.THREADS));
-        stage = backend instanceof LlamaBackend bundled
-                ? LlamaStage.load(context, bundled)
-                : LlamaStage.load(context, (LibllamaBackend) backend);
+        stage = (LlamaStage) backend.factory(ModelStore.fromEnvironment()).load(context);
         harness = new StageHarness<>(context, stage);
     }
 
@@ -127,6 +126,18 @@ final class ServedThinker implements AutoCloseable {
     Answer answer(ThinkStart.Builder start, Fill... fills) {
         try (var call = send(start, fills)) {
             return new Answer(call.rest());
+        }
+    }
+
+    Answer answerFor(String key, ThinkStart.Builder start) {
+        try (var call = harness.open(CallOpen.newBuilder()
+                .setCallId(UUID.randomUUID().toString())
+                .setCacheScope(key)
+                .build())) {
+            return new Answer(
+                    call.send(ThinkRequest.newBuilder().setStart(start).build())
+                            .endInput()
+                            .rest());
         }
     }
 

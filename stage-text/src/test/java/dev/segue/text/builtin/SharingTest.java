@@ -69,6 +69,18 @@ class SharingTest {
     }
 
     @Test
+    void oneKeysPromptIsNoCacheHitForAnother() {
+        ThinkStart.Builder start = ask("What is the capital of Italy?", 12);
+        thinker.answerFor("shop", start);
+        Answer stranger = thinker.answerFor("desk", start);
+
+        assertThat(stranger.usage().getCachedTokens()).isZero();
+        assertThat(stranger.text()).contains("Rome");
+        assertThat(thinker.answerFor("shop", start).usage().getCachedTokens())
+                .isEqualTo(stranger.usage().getPromptTokens() - 1);
+    }
+
+    @Test
     void limitsAreRefusedByName() {
         assertRefused(ask("Hi", 4097), "max_new_tokens", "4097", "4096");
         assertRefused(ask("x".repeat((1 << 20) + 1)), "max_text_bytes", "1048577", "1048576");

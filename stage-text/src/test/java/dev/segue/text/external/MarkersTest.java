@@ -3,6 +3,7 @@ package dev.segue.text.external;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import dev.segue.relay.EngineJson;
 import dev.segue.v1.Conversation;
 import dev.segue.v1.Image;
 import dev.segue.v1.Message;

@@ -7,6 +7,7 @@ import com.google.protobuf.ByteString;
 import dev.segue.harness.HarnessCall;
 import dev.segue.harness.StageHarness;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.CallOpen;
 import dev.segue.v1.Conversation;
 import dev.segue.v1.Failure;
 import dev.segue.v1.Fill;
@@ -21,16 +22,17 @@ import dev.segue.v1.ThinkStart;
 import dev.segue.v1.ThinkStep;
 import dev.segue.v1.ToolCallDelta;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Everything that a thinker sent on one call. */
-record Thoughts(List<ThinkResponse> responses) {
-    static ThinkStart.Builder ask(String question) {
+public record Thoughts(List<ThinkResponse> responses) {
+    public static ThinkStart.Builder ask(String question) {
         return ask(Part.newBuilder().setText(question).build());
     }
 
-    static ThinkStart.Builder ask(Part... parts) {
+    public static ThinkStart.Builder ask(Part... parts) {
         return ThinkStart.newBuilder()
                 .setSampling(Sampling.newBuilder().setTemperature(0))
                 .setConversation(Conversation.newBuilder()
@@ -38,11 +40,11 @@ record Thoughts(List<ThinkResponse> responses) {
                                 Message.newBuilder().setRole(Role.ROLE_USER).addAllParts(List.of(parts))));
     }
 
-    static ThinkStart.Builder capped(ThinkStart.Builder start, int cap) {
+    public static ThinkStart.Builder capped(ThinkStart.Builder start, int cap) {
         return start.setSampling(start.getSampling().toBuilder().setMaxNewTokens(cap));
     }
 
-    static HarnessCall<ThinkRequest, ThinkResponse> open(
+    public static HarnessCall<ThinkRequest, ThinkResponse> open(
             StageHarness<ThinkRequest, ThinkResponse> stage, ThinkStart.Builder start, Fill... fills) {
         var call = stage.open().send(ThinkRequest.newBuilder().setStart(start).build());
         Stream.of(fills)
@@ -51,32 +53,45 @@ record Thoughts(List<ThinkResponse> responses) {
         return call.endInput();
     }
 
-    static Thoughts of(StageHarness<ThinkRequest, ThinkResponse> stage, ThinkStart.Builder start, Fill... fills) {
+    public static Thoughts of(
+            StageHarness<ThinkRequest, ThinkResponse> stage, ThinkStart.Builder start, Fill... fills) {
         List<ThinkResponse> responses = open(stage, start, fills).rest();
         assertThat(responses.getFirst().hasLeased()).isTrue();
         assertThat(responses.getLast().hasFinish()).isTrue();
         return new Thoughts(responses);
     }
 
+    public static Thoughts under(
+            String key, StageHarness<ThinkRequest, ThinkResponse> stage, ThinkStart.Builder start) {
+        var call = stage.open(CallOpen.newBuilder()
+                .setCallId(UUID.randomUUID().toString())
+                .setCacheScope(key)
+                .build());
+        return new Thoughts(call.send(ThinkRequest.newBuilder().setStart(start).build())
+                .endInput()
+                .rest());
+    }
+
     /** The failure of a call that is refused before {@code leased}. */
-    static Failure refusal(StageHarness<ThinkRequest, ThinkResponse> stage, ThinkStart.Builder start, Fill... fills) {
+    public static Failure refusal(
+            StageHarness<ThinkRequest, ThinkResponse> stage, ThinkStart.Builder start, Fill... fills) {
         return catchThrowableOfType(SegueException.class, open(stage, start, fills)::next)
                 .failure();
     }
 
-    String text() {
+    public String text() {
         return steps().map(ThinkStep::getText).collect(Collectors.joining());
     }
 
-    ByteString pcm() {
+    public ByteString pcm() {
         return ByteString.copyFrom(steps().map(ThinkStep::getPcm).toList());
     }
 
-    List<ToolCallDelta> calls() {
+    public List<ToolCallDelta> calls() {
         return steps().flatMap(step -> step.getToolCallsList().stream()).toList();
     }
 
-    ThinkFinish finish() {
+    public ThinkFinish finish() {
         return responses.getLast().getFinish();
     }
 

@@ -3,7 +3,7 @@ package dev.segue.text.gguf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.segue.deployment.backend.ModelSpec;
+import dev.segue.deployment.model.ModelSpec;
 import dev.segue.models.ModelStore;
 import dev.segue.models.Progress;
 import java.io.ByteArrayOutputStream;

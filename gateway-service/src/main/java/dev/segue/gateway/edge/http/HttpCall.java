@@ -1,7 +1,7 @@
 package dev.segue.gateway.edge.http;
 
 import com.google.common.primitives.Bytes;
-import dev.segue.deployment.GatewaySettings;
+import dev.segue.deployment.plan.GatewaySettings;
 import dev.segue.gateway.access.Team;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.ReplyStream;

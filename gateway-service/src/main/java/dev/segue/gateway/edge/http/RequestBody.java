@@ -1,6 +1,6 @@
 package dev.segue.gateway.edge.http;
 
-import dev.segue.deployment.GatewaySettings;
+import dev.segue.deployment.plan.GatewaySettings;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;

@@ -1,6 +1,6 @@
 package dev.segue.gateway.edge.openai;
 
-import dev.segue.deployment.Plan;
+import dev.segue.deployment.plan.Plan;
 import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.edge.http.Json;

@@ -1,8 +1,8 @@
 package dev.segue.gateway.edge.openai;
 
-import dev.segue.deployment.Limits;
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.backend.Limits;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.edge.http.Field;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.proto.SegueException;

@@ -1,6 +1,6 @@
 package dev.segue.gateway.edge.openai;
 
-import dev.segue.deployment.Plan;
+import dev.segue.deployment.plan.Plan;
 import dev.segue.gateway.edge.http.BlockingRoutes;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.turn.Switchboard;

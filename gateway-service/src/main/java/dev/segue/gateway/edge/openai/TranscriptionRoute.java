@@ -1,8 +1,8 @@
 package dev.segue.gateway.edge.openai;
 
 import com.google.protobuf.ByteString;
-import dev.segue.deployment.Plan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.plan.Plan;
 import dev.segue.gateway.edge.http.Form;
 import dev.segue.gateway.edge.http.HttpCall;
 import dev.segue.gateway.edge.http.Json;

@@ -1,6 +1,6 @@
 package dev.segue.gateway.edge.realtime;
 
-import dev.segue.deployment.Plan;
+import dev.segue.deployment.plan.Plan;
 import dev.segue.gateway.access.Team;
 import dev.segue.gateway.edge.http.Visit;
 import dev.segue.gateway.session.Sessions;

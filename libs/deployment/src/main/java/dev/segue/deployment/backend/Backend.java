@@ -1,28 +1,66 @@
 package dev.segue.deployment.backend;
 
-import dev.segue.deployment.FilterPlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.model.Catalogue;
+import dev.segue.deployment.model.ModelSpec;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** The engine behind a stage, with its own settings. The backend decides the stage's role. */
-public sealed interface Backend
-        permits OnnxBackend,
-                MtmdBackend,
-                PixelsBackend,
-                LlamaBackend,
-                LibllamaBackend,
-                LlamaServerBackend,
-                OpenAiBackend,
-                FilterBackend {
+/**
+ * The engine behind a stage, as a record of its settings. The gateway and the command load these without any model
+ * runtime, so nothing that a method here reaches may need one.
+ */
+public interface Backend {
+    /** Where the model is computed. */
+    enum Site {
+        IN_STAGE,
+        IN_CHILD,
+        ELSEWHERE
+    }
+
     /** As written in deploy.yaml. */
     String name();
 
     StageRole role();
 
+    /** What it runs, in a few words for a table. */
+    String summary();
+
+    /** The most memory that one replica holds under these limits. */
+    Footprint footprint(Limits limits, Catalogue models);
+
+    default Limits defaultLimits() {
+        return Limits.defaults(role());
+    }
+
+    /** Works out the settings and limits that follow from its model and its device. */
+    default Sizing.Result sized(Sizing given) {
+        return new Sizing.Result(this, given.limits());
+    }
+
+    /** Why it cannot run as deploy.yaml budgets it, beyond what its footprint shows. */
+    default Optional<String> objection(StatedBudget budget, Catalogue models) {
+        return Optional.empty();
+    }
+
+    default Site site() {
+        return Site.IN_STAGE;
+    }
+
     /** The CUDA device on which the stage's own process computes, if it does. */
     default OptionalInt gpu() {
         return OptionalInt.empty();
+    }
+
+    /** Variables for the stage's process, unless the user has set them. */
+    default Map<String, String> environment() {
+        return Map.of();
+    }
+
+    /** The model whose embeddings a vision stage makes, or a thinker takes. Empty if pictures travel as pixels. */
+    default Optional<ModelSpec> embeddingModel() {
+        return Optional.empty();
     }
 
     /** What a thinker puts before a conversation that has no system message; may be empty. */

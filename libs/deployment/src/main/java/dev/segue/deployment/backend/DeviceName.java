@@ -1,5 +1,7 @@
 package dev.segue.deployment.backend;
 
+import dev.segue.deployment.yaml.Section;
+import java.util.Locale;
 import java.util.OptionalInt;
 
 /** Reads a {@code device} that is {@code cpu}, {@code cuda} or {@code cuda:N}. */
@@ -8,6 +10,12 @@ public final class DeviceName {
     public static final String PATTERN = "(?i)cpu|cuda(:\\d{1,2})?";
 
     private DeviceName() {}
+
+    public static String read(Section settings) {
+        return settings.find("device")
+                .map(value -> value.matching(PATTERN, "cpu, cuda or cuda:N").toLowerCase(Locale.ROOT))
+                .orElse(CPU);
+    }
 
     /** Empty for the CPU. */
     public static OptionalInt gpu(String device) {

@@ -1,6 +1,8 @@
 package dev.segue.deployment.backend;
 
 import dev.segue.deployment.DeploymentException;
+import dev.segue.deployment.yaml.Section;
+import dev.segue.deployment.yaml.Value;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +17,16 @@ import org.jspecify.annotations.Nullable;
 public record LlamaLibrary(String device, @Nullable Path stated) {
     /** Stands in for {@code library}. An image sets it, and the launcher does for the build that it has made. */
     public static final String VARIABLE = "SEGUE_LLAMA_LIBRARY";
+
+    public static LlamaLibrary read(Section settings) {
+        return new LlamaLibrary(
+                DeviceName.read(settings),
+                settings.find("library").map(Value::path).orElse(null));
+    }
+
+    public boolean onGpu() {
+        return !device.equals(DeviceName.CPU);
+    }
 
     /** Empty if the library is yet to be built. */
     public Optional<Path> folder(Map<String, String> environment) {

@@ -3,9 +3,14 @@ package dev.segue.deployment.config;
 import static dev.segue.deployment.ByteSizes.GIB;
 
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.GatewaySettings;
-import dev.segue.deployment.PipelinePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.model.ModelSpec;
+import dev.segue.deployment.plan.GatewaySettings;
+import dev.segue.deployment.plan.ModelPair;
+import dev.segue.deployment.plan.PipelinePlan;
+import dev.segue.deployment.yaml.Section;
+import dev.segue.deployment.yaml.Source;
+import dev.segue.deployment.yaml.Value;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -43,15 +48,15 @@ public record DeployFile(
     public static DeployFile read(@Nullable Path config) {
         if (config == null) {
             // Not the working directory: a folder there must not stand in for a default model of the same name.
-            return parse(DEFAULT_PIPELINE, new Source("the default pipeline", Path.of("/")));
+            return parse(DEFAULT_PIPELINE, new Source("the default pipeline", Path.of("/"), Keys::home));
         }
         String text = Source.text(config);
         Path folder = Objects.requireNonNull(config.toAbsolutePath().getParent());
-        return parse(text, new Source(config.toString(), folder));
+        return parse(text, new Source(config.toString(), folder, Keys::home));
     }
 
     public static DeployFile parse(String yaml, Path baseDir) {
-        return parse(yaml, new Source("deploy.yaml", baseDir.toAbsolutePath()));
+        return parse(yaml, new Source("deploy.yaml", baseDir.toAbsolutePath(), Keys::home));
     }
 
     /** The stages in that role, of all the pipelines that use the stage with that id. */
@@ -63,9 +68,24 @@ public record DeployFile(
                 .toList();
     }
 
-    /** The same pipelines with only these roles. A thinker keeps its filters. */
-    public DeployFile keeping(Set<StageRole> roles) {
+    /** The models that the stage's pipelines join by embeddings. */
+    public ModelPair pairOf(int stageId) {
+        return new ModelPair(embeddingModel(stageId, StageRole.VISION), embeddingModel(stageId, StageRole.THINKER));
+    }
+
+    /**
+     * A mesh for one question: one pipeline, with only these roles. A thinker keeps its filters.
+     *
+     * @param name empty for the first pipeline
+     */
+    public DeployFile keeping(String name, Set<StageRole> roles) {
+        PipelinePlan pipeline = pipelines.stream()
+                .filter(each -> name.isEmpty() || each.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new DeploymentException("There is no pipeline " + Value.quote(name) + ". There are "
+                        + pipelines.stream().map(PipelinePlan::name).toList() + "."));
         List<StageEntry> kept = stages.stream()
+                .filter(stage -> pipeline.stageIds().contains(stage.stageId()))
                 .filter(stage -> roles.contains(stage.role() == StageRole.FILTER ? StageRole.THINKER : stage.role()))
                 .toList();
         if (kept.isEmpty()) {
@@ -73,11 +93,19 @@ public record DeployFile(
             throw new DeploymentException("The pipeline has no " + String.join(" or ", labels) + " stage.");
         }
         List<Integer> ids = kept.stream().map(StageEntry::stageId).toList();
-        List<PipelinePlan> narrowed = pipelines.stream()
-                .map(pipeline -> pipeline.withStages(
-                        pipeline.stageIds().stream().filter(ids::contains).toList()))
-                .toList();
-        return new DeployFile(narrowed, asyncChunk, kept, stageInitTimeout, initTimeout, gateway);
+        PipelinePlan narrowed = pipeline.withStages(
+                pipeline.stageIds().stream().filter(ids::contains).toList());
+        return new DeployFile(List.of(narrowed), asyncChunk, kept, stageInitTimeout, initTimeout, gateway);
+    }
+
+    /** Hosts may keep a local model in different folders, so it goes by its last name. */
+    private String embeddingModel(int stageId, StageRole role) {
+        String source = beside(stageId, role).stream()
+                .findFirst()
+                .flatMap(stage -> stage.backend().embeddingModel())
+                .map(ModelSpec::source)
+                .orElse("");
+        return source.startsWith("/") ? source.substring(source.lastIndexOf('/') + 1) : source;
     }
 
     private static DeployFile parse(String yaml, Source source) {

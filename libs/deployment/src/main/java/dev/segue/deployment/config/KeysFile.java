@@ -1,10 +1,14 @@
 package dev.segue.deployment.config;
 
+import dev.segue.deployment.yaml.Section;
+import dev.segue.deployment.yaml.Source;
+import dev.segue.deployment.yaml.Value;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -31,7 +35,7 @@ public record KeysFile(Map<String, Grant> byDigest) {
 
     /** @throws DeploymentException with the line and the cause, and never with anything that might be a key */
     public static KeysFile parse(String text, Path file) {
-        Section top = new Source(file.toString(), file)
+        Section top = new Source(file.toString(), file, _ -> Optional.empty())
                 .parse(text, "a list of keys")
                 .allowing(List.of("version", "keys"), "at the top level");
         top.find("version").ifPresent(version -> version.matching("1", "1, the only format that this release reads"));

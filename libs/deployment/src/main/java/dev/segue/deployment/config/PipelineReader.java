@@ -1,8 +1,11 @@
 package dev.segue.deployment.config;
 
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.PipelinePlan;
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.backend.Limits;
+import dev.segue.deployment.plan.PipelinePlan;
+import dev.segue.deployment.yaml.Section;
+import dev.segue.deployment.yaml.Value;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -132,7 +135,7 @@ final class PipelineReader {
     private static double number(Value value) {
         Range range = FRACTIONS.get(value.key());
         return range == null
-                ? value.number(value.key().equals("top_k") ? 0 : 1, BackendReader.MAX_TOKENS)
+                ? value.number(value.key().equals("top_k") ? 0 : 1, Limits.MAX_TOKENS)
                 : value.fraction(range.min(), range.max());
     }
 

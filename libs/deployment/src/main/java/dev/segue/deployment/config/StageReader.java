@@ -1,11 +1,13 @@
 package dev.segue.deployment.config;
 
 import dev.segue.deployment.ByteSizes;
-import dev.segue.deployment.Limits;
-import dev.segue.deployment.PipelinePlan;
 import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.Backend;
-import dev.segue.deployment.backend.OpenAiBackend;
+import dev.segue.deployment.backend.Limits;
+import dev.segue.deployment.plan.PipelinePlan;
+import dev.segue.deployment.yaml.Section;
+import dev.segue.deployment.yaml.Spelling;
+import dev.segue.deployment.yaml.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +15,6 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /** Reads the {@code stages} list. */
 final class StageReader {
@@ -72,19 +73,14 @@ final class StageReader {
             throw stage.error("a filter is your own service, so its stage needs an endpoint, such as 127.0.0.1:9090.");
         }
         int replicas = endpoints.isEmpty() ? stage.number("replicas", 1, MAX_REPLICAS, 1) : 0;
-        if (replicas > 1
-                && backend instanceof OpenAiBackend server
-                && !server.command().isEmpty()) {
-            throw stage.require("replicas")
-                    .error("replicas must be 1 with a command, since each would start a server at the same base_url.");
-        }
+
         Optional<Section> budget = stage.find("resource_budget")
                 .map(value -> value.section().allowing(Keys.BUDGET, "under resource_budget"));
         return new StageEntry(
                 stage.place(),
                 stageId,
                 backend,
-                limits(settings, LibllamaReader.limits(backend), timeoutS),
+                limits(settings, backend.defaultLimits(), timeoutS),
                 settings.find("threads")
                         .map(value -> OptionalInt.of((int) value.number(1, 1024)))
                         .orElse(OptionalInt.empty()),
@@ -93,9 +89,7 @@ final class StageReader {
                 budget.map(section -> pools(section, "capacities")).orElse(Map.of()),
                 budget.map(section -> pools(section, "demands")).orElse(Map.of()),
                 settings.bytes("memory_overhead_bytes", 0, 0),
-                LibllamaReader.sizedKeys(backend).stream()
-                        .filter(key -> settings.find(key).isEmpty())
-                        .collect(Collectors.toUnmodifiableSet()));
+                settings.stated());
     }
 
     /** A size that is left out gives way to those that are stated, so that one request always fits in flight. */

@@ -2,10 +2,12 @@ package dev.segue.deployment.ledger;
 
 import dev.segue.deployment.ByteSizes;
 import dev.segue.deployment.DeploymentException;
-import dev.segue.deployment.Plan;
-import dev.segue.deployment.StagePlan;
+import dev.segue.deployment.host.HostMemory;
+import dev.segue.deployment.host.ResidentMemory;
 import dev.segue.deployment.ledger.LedgerSnapshot.Entry;
-import dev.segue.deployment.sizing.GatewaySizing;
+import dev.segue.deployment.plan.GatewaySizing;
+import dev.segue.deployment.plan.Plan;
+import dev.segue.deployment.plan.StagePlan;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -2,11 +2,10 @@ package dev.segue.launcher.engine;
 
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.backend.Backend;
-import dev.segue.deployment.backend.LibllamaBackend;
 import dev.segue.deployment.backend.LlamaLibrary;
-import dev.segue.deployment.backend.MtmdBackend;
-import dev.segue.deployment.backend.OnnxBackend;
-import dev.segue.deployment.ledger.Gpus;
+import dev.segue.deployment.backend.OnLibllama;
+import dev.segue.deployment.backend.OnOnnxRuntime;
+import dev.segue.deployment.host.Gpus;
 import dev.segue.models.ModelException;
 import dev.segue.models.OnnxLibrary;
 import java.util.HashMap;
@@ -28,11 +27,8 @@ public final class Engines {
      */
     public static Map<String, String> provide(Backend backend, Workshop shop) {
         Map<String, String> variables = new HashMap<>(backend.gpu().isPresent() ? Gpus.ORDER : Map.of());
-        Optional<LlamaLibrary> llama = switch (backend) {
-            case LibllamaBackend thinker -> Optional.of(thinker.library());
-            case MtmdBackend vision -> Optional.of(vision.library());
-            default -> Optional.empty();
-        };
+        Optional<LlamaLibrary> llama =
+                backend instanceof OnLibllama user ? Optional.of(user.library()) : Optional.empty();
         if (llama.isPresent() && shop.variable(GRAPH_CHUNK).isEmpty()) {
             variables.put(GRAPH_CHUNK, "128");
         }
@@ -41,7 +37,7 @@ public final class Engines {
                 variables.put(
                         LlamaLibrary.VARIABLE,
                         LlamaBuild.forThisHost(backend.gpu(), shop).toString());
-            } else if (backend instanceof OnnxBackend
+            } else if (backend instanceof OnOnnxRuntime
                     && backend.gpu().isPresent()
                     && shop.variable(OnnxLibrary.VARIABLE).isEmpty()) {
                 variables.put(OnnxLibrary.VARIABLE, OnnxGpuBuild.get(shop).toString());

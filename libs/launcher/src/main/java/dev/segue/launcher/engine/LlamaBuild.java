@@ -3,8 +3,8 @@ package dev.segue.launcher.engine;
 import static dev.segue.deployment.ByteSizes.GIB;
 
 import dev.segue.deployment.Notice;
-import dev.segue.deployment.ledger.Gpus;
-import dev.segue.deployment.ledger.HostMemory;
+import dev.segue.deployment.host.Gpus;
+import dev.segue.deployment.host.HostMemory;
 import dev.segue.models.Digests;
 import java.io.IOException;
 import java.nio.file.Files;

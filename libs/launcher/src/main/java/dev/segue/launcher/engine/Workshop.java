@@ -3,7 +3,7 @@ package dev.segue.launcher.engine;
 import dev.segue.deployment.DeploymentException;
 import dev.segue.deployment.Executables;
 import dev.segue.deployment.Notice;
-import dev.segue.launcher.ChildProcess;
+import dev.segue.deployment.child.ChildProcess;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Policy;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToIntBiFunction;
 
 /**
@@ -15,8 +16,11 @@ import java.util.function.ToIntBiFunction;
  * as a picture in a conversation that is over. So room is made before each entry is stored.
  */
 public final class RecentCache<K, V> {
-    /** An expiry is also what makes Caffeine keep its entries in the order of their use. */
-    private static final Duration MAX_IDLE = Duration.ofDays(1);
+    /** An expiry is what makes Caffeine keep its entries in the order of their use. */
+    private static final Duration NEVER = Duration.ofDays(100 * 365);
+
+    /** Caffeine does not note a use within a second of the last, so its clock moves by this much whenever it is read. */
+    private static final long TICK_NANOS = Duration.ofSeconds(2).toNanos();
 
     private final ToIntBiFunction<K, V> bytesOf;
     private final Cache<K, V> entries;
@@ -25,10 +29,12 @@ public final class RecentCache<K, V> {
 
     public RecentCache(long maxBytes, ToIntBiFunction<K, V> bytesOf) {
         this.bytesOf = bytesOf;
+        AtomicLong clock = new AtomicLong();
         entries = Caffeine.newBuilder()
                 .maximumWeight(maxBytes)
                 .<K, V>weigher(bytesOf::applyAsInt)
-                .expireAfterAccess(MAX_IDLE)
+                .expireAfterAccess(NEVER)
+                .ticker(() -> clock.addAndGet(TICK_NANOS))
                 .executor(Runnable::run)
                 .build();
         bound = entries.policy().eviction().orElseThrow();

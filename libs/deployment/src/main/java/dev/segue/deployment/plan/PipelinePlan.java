@@ -1,0 +1,28 @@
+package dev.segue.deployment.plan;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A named choice of stages, with what its requests get unless they say otherwise.
+ *
+ * @param stageIds at most one stage in each role, and any number of filters, which run in this order
+ * @param systemPrompt opens a conversation that has no system message; may be empty
+ * @param voice for a request that names none; empty for the talker's first
+ * @param sampling by the names of the fields of {@code segue.v1.Sampling}
+ */
+public record PipelinePlan(
+        String name, List<Integer> stageIds, String systemPrompt, String voice, Map<String, Double> sampling) {
+    public PipelinePlan {
+        stageIds = List.copyOf(stageIds);
+        sampling = Map.copyOf(sampling);
+    }
+
+    public static PipelinePlan of(String name, List<Integer> stageIds) {
+        return new PipelinePlan(name, stageIds, "", "", Map.of());
+    }
+
+    public PipelinePlan withStages(List<Integer> others) {
+        return new PipelinePlan(name, others, systemPrompt, voice, sampling);
+    }
+}

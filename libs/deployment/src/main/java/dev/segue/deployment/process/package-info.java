@@ -1,0 +1,2 @@
+/** What passes between a service's process and whoever started it. */
+package dev.segue.deployment.process;

@@ -1,0 +1,50 @@
+package dev.segue.talker.backend.piper.voice;
+
+import dev.segue.models.onnx.RunControl;
+import java.util.stream.Collectors;
+
+/**
+ * Piper scales each sentence to its peak, which needs the whole sentence first. Here each voice has one steady gain,
+ * and a limiter rounds off the rare peak that the gain takes too high.
+ */
+public final class Loudness {
+    /** For the sample text, which is softer than prose. Prose then has the level of Piper's own, about 0.125. */
+    private static final double TARGET_RMS = 0.095;
+
+    private static final float MAX_GAIN = 10;
+
+    /** Samples under this level pass unchanged. */
+    private static final float KNEE = 0.75f;
+
+    private Loudness() {}
+
+    /** It keeps no state, so a phrase can be taken up at any sample. */
+    public static float limit(float sample) {
+        float over = Math.abs(sample) - KNEE;
+        return over <= 0 ? sample : Math.copySign(KNEE + (1 - KNEE) * over / (1 - KNEE + over), sample);
+    }
+
+    static float gainFor(Voice voice) {
+        var control = new RunControl();
+        Prior prior = voice.plan(voice.sounds(sampleText(voice.config())), new Delivery(0, 1, 0), control);
+        float[] samples = voice.vocode(voice.latents(prior, 0, prior.frames(), control), 0, prior.frames(), control);
+        double energy = 0;
+        for (float sample : samples) {
+            energy += sample * sample;
+        }
+        return (float) Math.min(MAX_GAIN, TARGET_RMS / Math.sqrt(energy / samples.length));
+    }
+
+    /** espeak-ng can read numbers in any language; a voice that reads letters gets its alphabet. */
+    public static String sampleText(VoiceConfig config) {
+        if (!config.language().isEmpty()) {
+            return "21 7 149 60 3 85.";
+        }
+        return config.ids().keySet().stream()
+                .filter(Character::isLetter)
+                .sorted()
+                .limit(40)
+                .map(String::valueOf)
+                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,27 @@
+package dev.segue.transcriber.backend.whisper;
+
+import dev.segue.models.onnx.RunControl;
+
+/** The network as the search sees it: audio and tokens in, logits out. */
+interface Acoustics {
+    /**
+     * Encodes 16 kHz samples, padded with silence to a window of {@code positions} of 20 ms. This and each later step
+     * throw {@link java.util.concurrent.CancellationException} once {@code control} is terminated.
+     */
+    Decoder listen(float[] samples, int positions, RunControl control);
+
+    /** Text being written against one encoded window. */
+    interface Decoder extends AutoCloseable {
+        /** Appends tokens and returns the logits for the next, in an array that is the caller's to change. */
+        float[] feed(int... tokens);
+
+        /** The logits after just that token, had only the audio between two positions been heard. It changes nothing. */
+        float[] glance(int token, int from, int to);
+
+        /** Forgets the tokens and keeps the audio. */
+        void rewind();
+
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.segue.transcriber.backend.whisper;
+
+import java.util.List;
+
+/**
+ * What one pass over one window wrote.
+ *
+ * @param tokens text and times, without the end token
+ * @param complete whether the model ended it; if not, it looped or ran out of room
+ */
+record Hypothesis(List<Integer> tokens, boolean complete, String language, double avgLogprob, double noSpeechProb)
+        implements Heard {
+    /** OpenAI's bound, under which a transcript is more often wrong than right. */
+    private static final double MIN_AVG_LOGPROB = -1;
+
+    /** OpenAI's bound for a window without speech. */
+    private static final double NO_SPEECH = 0.6;
+
+    boolean confident() {
+        return complete && avgLogprob >= MIN_AVG_LOGPROB;
+    }
+
+    boolean silent() {
+        return noSpeechProb > NO_SPEECH;
+    }
+
+    /** Whether the words are invented. Where no voice was {@code heard}, either sign of that is enough. */
+    boolean invented(boolean heard) {
+        return heard ? silent() && !confident() : silent() || !confident();
+    }
+}

@@ -1,0 +1,161 @@
+package dev.segue.transcriber.backend.whisper;
+
+import static dev.segue.models.onnx.ElementType.FLOAT;
+
+import dev.segue.models.Safetensors;
+import dev.segue.models.onnx.Layers;
+import dev.segue.models.onnx.OnnxGraph;
+import dev.segue.models.onnx.Precision;
+import dev.segue.models.onnx.TransformerBlock;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Builds Whisper's two graphs. Keys and values are [1, heads, positions, head width] throughout, the layout in which
+ * attention reads them in place.
+ */
+record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precision) {
+    static final String MEL = "mel";
+    static final String EMBEDDED = "embedded";
+    static final String LOGITS = "logits";
+    static final String TOKEN_TABLE = "model.decoder.embed_tokens";
+
+    /** The encoder's outputs, which are the decoder's inputs of the same names. */
+    static final String AUDIO = "audio";
+
+    /** The decoder's {@link #PRESENT} outputs are its next step's {@link #PAST} inputs. */
+    static final String PAST = "past";
+
+    static final String PRESENT = "present";
+
+    /** PyTorch's default, which Whisper keeps. */
+    private static final float EPSILON = 1e-5f;
+
+    /** Each cache has two tensors a layer: its keys at an even {@code index}, then its values. */
+    static String cacheName(String cache, int index) {
+        return cache + "." + index / 2 + (index % 2 == 0 ? ".key" : ".value");
+    }
+
+    /** From a log-mel spectrogram of any even length up to the full window, to each decoder layer's view of it. */
+    void writeEncoder(Path file) throws IOException {
+        weights.tensor("model.encoder.conv1.weight").expect(config.width(), config.melBands(), 3);
+        try (OnnxGraph graph = new OnnxGraph(file)) {
+            Layers layers = new Layers(graph, weights);
+            String mel = graph.input(MEL, FLOAT, 1, config.melBands(), "frames");
+            String halved = convolve(layers, convolve(layers, mel, "model.encoder.conv1", 1), "model.encoder.conv2", 2);
+            String x = graph.node("Transpose", halved).ints("perm", 0, 2, 1).output();
+
+            String length = graph.node("Shape", halved).attribute("start", 2).output();
+            String positions = graph.floats(weights.tensor("model.encoder.embed_positions.weight")
+                    .expect(config.audioPositions(), config.width()));
+            x = graph.op("Add", x, graph.op("Slice", positions, graph.longs(0), length, graph.longs(0)));
+
+            TransformerBlock block = block(layers, config.encoderHeads(), Precision.FLOAT32);
+            for (int layer = 0; layer < config.encoderLayers(); layer++) {
+                x = block.apply(x, "model.encoder.layers." + layer + ".");
+            }
+            x = layers.layerNorm(x, "model.encoder.layer_norm", EPSILON);
+
+            String byHead = graph.longs(1, -1, config.decoderHeads(), config.decoderHeadWidth());
+            for (int index = 0; index < 2 * config.decoderLayers(); index++) {
+                String name = decoderLayer(index / 2) + "encoder_attn." + (index % 2 == 0 ? "k_proj" : "v_proj");
+                String split = graph.op("Reshape", layers.linear(x, name, precision), byHead);
+                graph.output(
+                        cacheName(AUDIO, index),
+                        FLOAT,
+                        graph.node("Transpose", split).ints("perm", 0, 2, 1, 3).output());
+            }
+            graph.finish();
+        }
+    }
+
+    /** From the next tokens, already embedded, to the logits that follow the last of them. */
+    void writeDecoder(Path file) throws IOException {
+        try (OnnxGraph graph = new OnnxGraph(file)) {
+            Layers layers = new Layers(graph, weights);
+            TransformerBlock block = block(layers, config.decoderHeads(), precision);
+            String x = graph.input(EMBEDDED, FLOAT, 1, "tokens", config.width());
+            for (int i = 0; i < config.decoderLayers(); i++) {
+                int layer = i;
+                String prefix = decoderLayer(layer);
+                x = block.residual(x, prefix + "self_attn_layer_norm", normed -> attendToText(layers, normed, layer));
+                x = block.residual(
+                        x, prefix + "encoder_attn_layer_norm", normed -> attendToAudio(layers, normed, layer));
+                x = block.feedForward(x, prefix);
+            }
+            String last = graph.op("Gather", graph.op("Squeeze", x, graph.longs(0)), graph.longs(-1));
+            String normed = layers.layerNorm(last, "model.decoder.layer_norm", EPSILON);
+            String head = weights.has("proj_out.weight") ? "proj_out" : TOKEN_TABLE;
+            weights.tensor(head + ".weight").expect(config.vocabularySize(), config.width());
+            graph.output(LOGITS, FLOAT, layers.linear(normed, head, precision));
+            graph.finish();
+        }
+    }
+
+    private String attendToText(Layers layers, String x, int layer) {
+        String name = decoderLayer(layer) + "self_attn.";
+        List<String> outputs = layers.graph()
+                .microsoft(
+                        "MultiHeadAttention",
+                        layers.linear(x, name + "q_proj", precision),
+                        layers.linear(x, name + "k_proj", precision),
+                        layers.linear(x, name + "v_proj", precision),
+                        "", // bias
+                        "", // padding mask
+                        "", // attention bias
+                        cacheInput(layers, PAST, 2 * layer),
+                        cacheInput(layers, PAST, 2 * layer + 1))
+                .attribute("num_heads", config.decoderHeads())
+                .attribute("unidirectional", 1)
+                .outputs(3);
+        layers.graph().output(cacheName(PRESENT, 2 * layer), FLOAT, outputs.get(1));
+        layers.graph().output(cacheName(PRESENT, 2 * layer + 1), FLOAT, outputs.get(2));
+        return layers.linear(outputs.getFirst(), name + "out_proj", precision);
+    }
+
+    private String attendToAudio(Layers layers, String x, int layer) {
+        String name = decoderLayer(layer) + "encoder_attn.";
+        String mixed = layers.attention(
+                layers.linear(x, name + "q_proj", precision),
+                cacheInput(layers, AUDIO, 2 * layer),
+                cacheInput(layers, AUDIO, 2 * layer + 1),
+                config.decoderHeads());
+        return layers.linear(mixed, name + "out_proj", precision);
+    }
+
+    private String cacheInput(Layers layers, String cache, int index) {
+        return layers.graph()
+                .input(
+                        cacheName(cache, index),
+                        FLOAT,
+                        1,
+                        config.decoderHeads(),
+                        cache + "_positions",
+                        config.decoderHeadWidth());
+    }
+
+    private String convolve(Layers layers, String x, String name, int stride) {
+        OnnxGraph graph = layers.graph();
+        String convolved = graph.node("Conv", x, graph.floats(weights.tensor(name + ".weight")), layers.bias(name))
+                .ints("pads", 1, 1)
+                .ints("strides", stride)
+                .output();
+        return graph.microsoft("Gelu", convolved).output();
+    }
+
+    private TransformerBlock block(Layers layers, int heads, Precision downPrecision) {
+        return new TransformerBlock(
+                layers,
+                TransformerBlock.Names.WHISPER,
+                heads,
+                EPSILON,
+                TransformerBlock.Activation.GELU,
+                precision,
+                downPrecision);
+    }
+
+    private static String decoderLayer(int layer) {
+        return "model.decoder.layers." + layer + ".";
+    }
+}

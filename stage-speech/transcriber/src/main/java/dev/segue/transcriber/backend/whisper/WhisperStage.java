@@ -1,0 +1,96 @@
+package dev.segue.transcriber.backend.whisper;
+
+import dev.segue.kit.Call;
+import dev.segue.kit.ComputeQueue;
+import dev.segue.kit.Stage;
+import dev.segue.kit.StageContext;
+import dev.segue.kit.StageFacts;
+import dev.segue.models.PreparedModel;
+import dev.segue.models.onnx.RunControl;
+import dev.segue.proto.StageMethod;
+import dev.segue.transcriber.Recordings;
+import dev.segue.v1.Abilities;
+import dev.segue.v1.ExecutionPlan;
+import dev.segue.v1.TranscribeRequest;
+import dev.segue.v1.TranscribeResponse;
+import dev.segue.v1.TranscribeStart;
+import java.util.Map;
+
+/**
+ * Serves Whisper. All work is cut into jobs of one window, so a long recording holds up a short one by a window at most.
+ */
+final class WhisperStage implements Stage<TranscribeRequest, TranscribeResponse> {
+    private final WhisperConfig config;
+    private final WhisperVocabulary vocabulary;
+    private final WhisperModel model;
+    private final Recogniser recogniser;
+    private final Recordings recordings;
+    private final StageFacts facts;
+
+    private final ComputeQueue inference = new ComputeQueue("transcriber-inference");
+
+    WhisperStage(StageContext context, WhisperBackend backend, PreparedModel files) {
+        config =
+                WhisperConfig.of(files.json(WhisperConfig.FILE), backend.model().source());
+        vocabulary = VocabularyFile.read(config, files.file(WhisperRecipe.VOCABULARY));
+        model = new WhisperModel(files, config, context.plan().threads(), backend.device());
+        recogniser = new Recogniser(model, config, vocabulary);
+        recordings =
+                new Recordings(context.plan().limits(), config.audioPositions() * WhisperModel.SAMPLES_PER_POSITION);
+        facts = new StageFacts(
+                ExecutionPlan.newBuilder()
+                        .setModel(backend.model().source())
+                        .setModelRevision(files.revision())
+                        .putAllModelHashes(files.sourceSha256())
+                        .setRequestedDevice(backend.device())
+                        .setObservedDevice(backend.device()) // A session opens on that device or not at all.
+                        .build(),
+                Abilities.newBuilder().setModelFingerprint(files.fingerprint()).build(),
+                0);
+        WhisperWarmUp.recognition(model, config, vocabulary);
+    }
+
+    @Override
+    public void serve(Call<TranscribeRequest, TranscribeResponse> call) {
+        TranscribeStart start = recordings.receive(call);
+        Hints hints = Hints.of(start, config, vocabulary);
+        RunControl control = new RunControl();
+        try (Call.Subscription _ = call.onStop(control::terminate)) {
+            recordings.play(
+                    call,
+                    start.getRecording(),
+                    (tape, peek) -> new Transcription(
+                                    tape,
+                                    hints,
+                                    vocabulary,
+                                    (excerpt, known) ->
+                                            inference.run(call, () -> recogniser.recognise(excerpt, known, control)),
+                                    segment -> call.send(TranscribeResponse.newBuilder()
+                                            .setSegment(segment)
+                                            .build()))
+                            .run(peek));
+        }
+    }
+
+    @Override
+    public StageMethod<TranscribeRequest, TranscribeResponse> method() {
+        return StageMethod.TRANSCRIBE;
+    }
+
+    @Override
+    public StageFacts facts() {
+        return facts;
+    }
+
+    @Override
+    public Map<String, Long> counters() {
+        return Map.of("windows", recogniser.windows(), "window_fallbacks", recogniser.fallbacks());
+    }
+
+    @Override
+    public void close() {
+        recordings.close();
+        inference.close();
+        model.close();
+    }
+}

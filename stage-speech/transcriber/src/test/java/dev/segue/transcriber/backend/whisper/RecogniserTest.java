@@ -1,0 +1,138 @@
+package dev.segue.transcriber.backend.whisper;
+
+import static dev.segue.transcriber.backend.whisper.Fixtures.LETTERS;
+import static dev.segue.transcriber.backend.whisper.Fixtures.RATE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.segue.models.onnx.RunControl;
+import dev.segue.transcriber.Excerpt;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RecogniserTest {
+    private static final Hints DETECT = new Hints(Optional.empty(), List.of(), false);
+    private static final int FRENCH = LETTERS.languageToken("fr");
+
+    private final List<Integer> windows = new ArrayList<>();
+    private final List<Integer> fed = new ArrayList<>();
+
+    @ParameterizedTest
+    @CsvSource({"512, 2, 500", "512, 12, 750", "384, 2, 750", "512, 28, 1500"})
+    void theWindowFollowsTheClipAndTheModel(int width, int lengthS, int positions) {
+        assertThat(text(recognise(config(width, true), lengthS, DETECT, _ -> "Oui")))
+                .isEqualTo("Oui");
+        assertThat(windows).containsExactly(positions);
+    }
+
+    @Test
+    void theLanguageIsDetectedInTheSamePass() {
+        assertThat(recognise(config(512, true), 2, DETECT, _ -> "A").language()).isEqualTo("fr");
+        assertThat(windows).hasSize(1);
+        assertThat(fed)
+                .containsExactly(
+                        LETTERS.startOfTranscript, FRENCH, LETTERS.transcribe, LETTERS.noTimestamps, (int) 'A');
+    }
+
+    @Test
+    void anEnglishOnlyModelGetsThePromptButNoLanguageOrTask() {
+        recognise(config(512, false), 2, new Hints(Optional.of("en"), List.of(7), false), _ -> "A");
+        assertThat(fed)
+                .containsExactly(LETTERS.startOfPrompt, 7, LETTERS.startOfTranscript, LETTERS.noTimestamps, (int) 'A');
+    }
+
+    @Test
+    void aLoopInTheShortWindowFallsBackToTheFullOne() {
+        Hypothesis result = recognise(config(512, true), 2, DETECT, window -> window < 1500 ? "Why? Why? " : "Why?");
+        assertThat(text(result)).isEqualTo("Why?");
+        assertThat(windows).containsExactly(500, 1500);
+    }
+
+    @Test
+    void aSpeakersOwnRepetitionStandsInTheFullWindow() {
+        assertThat(text(recognise(config(512, true), 2, DETECT, _ -> "Why? Why? ")))
+                .isEqualTo("Why? Why? ");
+    }
+
+    @Test
+    void anEndlessLoopStopsWithinTheContextEvenAfterALongPrompt() {
+        Hints prompted = new Hints(Optional.of("en"), Fixtures.tokens("p".repeat(223)), false);
+        assertThat(recognise(config(512, true), 30, prompted, _ -> "la".repeat(500))
+                        .complete())
+                .isFalse();
+        assertThat(fed).hasSizeBetween(440, 448);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "abcdef, 0",
+        "xaaa, 0",
+        "xaaaa, 3",
+        "ababab, 0",
+        "abababab, 6",
+        "xabcabc, 3",
+        "xabcabcab, 5",
+        "abcabcx, 0"
+    })
+    void surplusCountsOnlyALoopAtTheEnd(String letters, int surplus) {
+        assertThat(Repetition.surplus(Fixtures.tokens(letters))).isEqualTo(surplus);
+    }
+
+    static WhisperConfig config(int width, boolean multilingual) {
+        return new WhisperConfig(width, 80, 1, 1, 1, 1, 1500, 448, multilingual ? 51_865 : 51_864);
+    }
+
+    private static String text(Hypothesis hypothesis) {
+        return LETTERS.decode(hypothesis.tokens());
+    }
+
+    private Hypothesis recognise(WhisperConfig config, int lengthS, Hints hints, IntFunction<String> textByWindow) {
+        Acoustics scripted = (_, positions, _) -> {
+            windows.add(positions);
+            return new Reciter(textByWindow.apply(positions));
+        };
+        return (Hypothesis) new Recogniser(scripted, config, LETTERS)
+                .recognise(new Excerpt(0, new float[lengthS * RATE], true), hints, new RunControl());
+    }
+
+    /** Hears French, and spells out a fixed text. */
+    private final class Reciter implements Acoustics.Decoder {
+        private final String text;
+
+        Reciter(String text) {
+            this.text = text;
+            fed.clear();
+        }
+
+        @Override
+        public float[] feed(int... tokens) {
+            Arrays.stream(tokens).forEach(fed::add);
+            int next = fed.size() - 1 - fed.indexOf(LETTERS.noTimestamps);
+            float[] logits = new float[LETTERS.firstTimestamp + 1501];
+            if (fed.contains(LETTERS.noTimestamps)) {
+                logits[next < text.length() ? text.charAt(next) : LETTERS.endOfText] = 20;
+            } else {
+                logits[FRENCH] = 20;
+            }
+            return logits;
+        }
+
+        @Override
+        public float[] glance(int token, int from, int to) {
+            throw new AssertionError("Silence has no pauses to cut at.");
+        }
+
+        @Override
+        public void rewind() {
+            fed.clear();
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,2 +1,0 @@
-/** A GGUF model's own encoders of pictures and sound, through libmtmd. */
-package dev.segue.vision.mtmd;
