@@ -32,6 +32,13 @@ class Mesh:
             status: Json = json.load(response)
         return status
 
+    def is_healthy(self) -> bool:
+        try:
+            urllib.request.urlopen(self.url + "/health").close()
+        except OSError:
+            return False
+        return True
+
     def await_status(self, condition: Callable[[Json], bool], timeout_s: float = 60) -> Json:
         deadline = time.monotonic() + timeout_s
         while not condition(status := self.status()):

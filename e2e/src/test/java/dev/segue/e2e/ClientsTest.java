@@ -26,6 +26,11 @@ class ClientsTest {
     }
 
     @Test
+    void theExampleFiltersInPipelinesOfTheirOwn() {
+        Programs.pytest("test_filters.py", addresses);
+    }
+
+    @Test
     void thePageInChromium() {
         Programs.pytest("test_page.py", addresses, "chromium");
     }
