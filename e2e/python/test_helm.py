@@ -1,18 +1,23 @@
 """The chart against a real API server, and its rendered services as plain processes. No kubelet takes part."""
 
 import contextlib
+import functools
+import hashlib
 import json
 import random
+import socket
 import ssl
 import subprocess
+import sys
 import urllib.request
+from unittest.mock import ANY
 
 import grpc
 import openai
 import pytest
 import yaml
 from processes import free_port, running, until_it_answers
-from samples import COLOUR, ROOT, data_url, plain_picture, spoken
+from samples import CAPITAL, COLOUR, ROOT, data_url, plain_picture, spoken
 
 CHART = ROOT / "helm/segue"
 SECURED = ["keys.api.value=sesame", "tls.edgeSecret=edge", "tls.meshSecret=mesh"]
@@ -87,7 +92,7 @@ def test_it_lints_and_installs_where_pods_are_restricted(cluster, name):
     assert "unknown field" not in printed
     # The level is enforced on pods, and no controller is here to make them.
     deployments = json.loads(cluster(f"/apis/apps/v1/namespaces/{name}/deployments"))["items"]
-    assert len(deployments) == 5
+    assert len(deployments) == (7 if name == "pipelines" else 5)
     pods = f"/api/v1/namespaces/{name}/pods?dryRun=All"
     for deployment in deployments:
         pod = {"metadata": {"name": "pod"}, "spec": deployment["spec"]["template"]["spec"]}
@@ -143,40 +148,104 @@ def test_the_service_monitor_names_ports_that_exist():
     assert {each["port"] for each in rendered("ServiceMonitor", *values)["t-segue"]["spec"]["endpoints"]} < ports
 
 
-def test_the_rendered_services_answer_aloud_over_tls(tmp_path):
+class Pods:
     """Each pod gets a loopback address for 0.0.0.0, a line in a hosts file for its Service, and a folder for /etc."""
-    values = ["--set", ",".join([*SECURED, "gateway.settings.liveness_timeout=15"])]
-    pods = {name: each["spec"]["template"]["spec"] for name, each in rendered("Deployment", *values).items()}
-    network = f"127.{random.randrange(1, 255)}.{random.randrange(255)}"
-    hosts = {name: f"{network}.{number}" for number, name in enumerate(pods, 1)}
-    gateway, talker = hosts["t-segue-gateway"], hosts["t-segue-talker"]
-    (tmp_path / "hosts").write_text("".join(f"{address} {name}\n" for name, address in hosts.items()))
-    with (tmp_path / "hosts").open("a") as file:
-        file.write(f"{gateway} t-segue-gateway-peers\n")
-    (tmp_path / "segue").mkdir()
-    (tmp_path / "segue/deploy.yaml").write_text(rendered("ConfigMap", *values)["t-segue"]["data"]["deploy.yaml"])
+
+    def __init__(self, folder, *values):
+        values = [*values, "--set", "gateway.settings.liveness_timeout=15"]
+        deployments = rendered("Deployment", *values)
+        self.folder = folder
+        self.containers = {
+            name: each["spec"]["template"]["spec"]["containers"][0] for name, each in deployments.items()
+        }
+        network = f"127.{random.randrange(1, 255)}.{random.randrange(255)}"
+        self.hosts = {name: f"{network}.{number}" for number, name in enumerate(deployments, 1)}
+        names = self.hosts | {"t-segue-gateway-peers": self.hosts["t-segue-gateway"]}
+        (folder / "hosts").write_text("".join(f"{address} {name}\n" for name, address in names.items()))
+        (folder / "segue").mkdir()
+        (folder / "segue/deploy.yaml").write_text(rendered("ConfigMap", *values)["t-segue"]["data"]["deploy.yaml"])
+
+    @contextlib.contextmanager
+    def running(self, trust=None):
+        """Every secret is "sesame"."""
+        with contextlib.ExitStack() as stack:
+            servers = {name: stack.enter_context(self._start(name)) for name in self.hosts}
+            for kind in ("startupProbe", "readinessProbe", "livenessProbe"):
+                for name in self.hosts:
+                    until_it_answers(functools.partial(self._probe, name, kind, trust), *servers.values())
+            yield servers
+
+    def _start(self, name):
+        def local(text):
+            return text.replace("/etc/", f"{self.folder}/").replace("0.0.0.0", self.hosts[name])
+
+        container = self.containers[name]
+        env = {each["name"]: local(each.get("value", "sesame")) for each in container["env"] or []}
+        env |= {"SEGUE_JAVA_OPTS": f"-Djdk.net.hosts.file={self.folder}/hosts", "OMP_WAIT_POLICY": "passive"}
+        command = [*container.get("command", [ROOT / "segue"]), *map(local, container["args"])]
+        return running(command, self.folder / f"{name}.log", env)
+
+    def _probe(self, name, kind, trust):
+        probe, host = self.containers[name][kind], self.hosts[name]
+        if "grpc" in probe:
+            return socket.create_connection((host, probe["grpc"]["port"])).close()
+        get = probe["httpGet"]
+        return urllib.request.urlopen(f"{get['scheme'].lower()}://{host}:8080{get['path']}", context=trust)
+
+
+def test_two_pipelines_share_a_talker_and_a_filter_has_no_secret(tmp_path):
+    redactor = {
+        "command": [sys.executable, str(ROOT / "examples/filters/redact_cards.py")],
+        "args": ["0.0.0.0:9090"],
+        "env": [{"name": "PYTHONPATH", "value": str(ROOT / "proto/src/main/proto")}],
+    }
+    pipelines = [
+        {"name": "support", "stages": ["redactor", "support-thinker", "talker"]},
+        {"name": "guide", "stages": ["thinker", "talker"]},
+    ]
+    stages = {"transcriber": {"enabled": False}, "vision": {"enabled": False}, "redactor": redactor}
+    (tmp_path / "values.yaml").write_text(yaml.dump({"pipelines": pipelines, "stages": stages}))
+    pods = Pods(tmp_path, *VALUES["pipelines"], "--values", tmp_path / "values.yaml")
+    (tmp_path / "keys").mkdir()
+    (tmp_path / "keys/keys.yaml").write_text(f"keys: [{{name: till, sha256: {hashlib.sha256(b'own').hexdigest()}}}]")
+    assert [each["name"] for each in pods.containers["t-segue-redactor"]["env"]] == ["PYTHONPATH"]
+
+    with pods.running() as servers:
+        url = f"http://{pods.hosts['t-segue-gateway']}:8080"
+        until_it_answers(lambda: urllib.request.urlopen(f"{url}/health"), *servers.values())
+        client, used = openai.OpenAI(base_url=f"{url}/v1", api_key="own"), {}
+        for name in ("support", "guide"):
+            options = {"model": name, "temperature": 0, "modalities": ["text", "audio"]}
+            reply = client.chat.completions.create(messages=[{"role": "user", "content": CAPITAL}], **options)
+            assert "Paris" in reply.choices[0].message.audio.transcript
+            used[name] = {each["role"]: each["stage_id"] for each in reply.segue["stage_times"]}
+
+    assert used["guide"] == {"thinker": 2, "talker": 3}
+    assert used["support"] == {"filter": ANY, "thinker": ANY, "talker": 3}
+    assert used["support"]["thinker"] != 2
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("stages.vision.enabled=false", "names vision"),
+        ("pipelines=null", "List `pipelines`"),
+        ("stages.spare.role=talker,stages.spare.memory=1Gi,stages.spare.backend.name=onnx.piper.v1", "in no pipeline"),
+        ("open=true", "cannot be open"),
+    ],
+)
+def test_pipelines_that_every_pod_would_refuse_are_not_rendered(change, message):
+    with pytest.raises(AssertionError, match=message):
+        rendered("Deployment", *VALUES["pipelines"], "--set", change)
+
+
+def test_the_rendered_services_answer_aloud_over_tls(tmp_path):
+    pods = Pods(tmp_path, "--set", ",".join(SECURED))
+    gateway, talker = pods.hosts["t-segue-gateway"], pods.hosts["t-segue-talker"]
     trust = ssl.create_default_context(cafile=certify(tmp_path / "tls/edge", gateway) / "ca.crt")
     mesh = certify(tmp_path / "tls/mesh", talker)
 
-    def start(name):
-        def local(text):
-            return text.replace("/etc/", f"{tmp_path}/").replace("0.0.0.0", hosts[name])
-
-        (container,) = pods[name]["containers"]
-        env = {each["name"]: local(each.get("value", "sesame")) for each in container["env"]}
-        env |= {"SEGUE_JAVA_OPTS": f"-Djdk.net.hosts.file={tmp_path}/hosts", "OMP_WAIT_POLICY": "passive"}
-        return running([ROOT / "segue", *map(local, container["args"])], tmp_path / f"{name}.log", env)
-
-    def probe(name, kind):
-        get = pods[name]["containers"][0][kind]["httpGet"]
-        return urllib.request.urlopen(f"{get['scheme'].lower()}://{hosts[name]}:8080{get['path']}", context=trust)
-
-    with contextlib.ExitStack() as stack:
-        servers = {name: stack.enter_context(start(name)) for name in pods}
-        for kind in ("startupProbe", "readinessProbe", "livenessProbe"):
-            for name in pods:
-                until_it_answers(lambda name=name, kind=kind: probe(name, kind), *servers.values())
-
+    with pods.running(trust) as servers:
         http = openai.DefaultHttpxClient(verify=trust)
         client = openai.OpenAI(base_url=f"https://{gateway}:8080/v1", api_key="sesame", http_client=http)
         question = client.audio.transcriptions.create(model="any", file=spoken(client, COLOUR, "wav")).text
@@ -193,7 +262,10 @@ def test_the_rendered_services_answer_aloud_over_tls(tmp_path):
         # The gateway is its own peer, so a 404 shows that peers reach each other with the key and over TLS.
         abort = http.post(f"https://{gateway}:8080/segue/requests/x/abort", headers=client.auth_headers)
         assert abort.status_code == 404
-        assert 'segue_stage_queued{replica="0",stage="talker",stage_id="3"} 0' in http.get(f"http://{talker}:8080/metrics").text
+        assert (
+            'segue_stage_queued{replica="0",stage="talker",stage_id="3"} 0'
+            in http.get(f"http://{talker}:8080/metrics").text
+        )
         stranger = certify(tmp_path / "stranger")
         assert [is_let_in(talker, mesh, shown) for shown in (mesh, stranger, None)] == [True, False, False]
         assert not is_let_in(talker, mesh, mesh, "/segue.v1.StageService/Describe")

@@ -1,8 +1,12 @@
-# The name that /v1/models lists.
+# The name that /v1/models lists, when all the stages are one pipeline.
 pipeline: omni
+# Several pipelines, in place of that. Each is as in deploy.yaml, but its `stages` are names from `stages` below:
+#   - {name: support, stages: [transcriber, redactor, thinker, talker], system_prompt: You answer for the shop.}
+# Every stage that is enabled must be in one. Filters run in the order listed.
+pipelines: []
 asyncChunk: true
 
-# A service's image is REGISTRY/NAME:TAG, where NAME is its target in the Dockerfile.
+# An image is REGISTRY/ROLE:TAG, where ROLE is `gateway` or a stage's role, and is its target in the Dockerfile.
 image:
   registry: segue
   # Default: the chart's appVersion.
@@ -19,8 +23,12 @@ keys:
   mesh: {value: "", existingSecret: ""}
   # For gated models.
   huggingFace: {value: "", existingSecret: ""}
-  # The thinker gets it as ENGINE_API_KEY, for `api_key_env`.
+  # The stage named `thinker` gets it as ENGINE_API_KEY, for `api_key_env`.
   engine: {value: "", existingSecret: ""}
+
+# A Secret that has deploy.yaml's `gateway.keys_file` under `keys.yaml`: named keys, each with its pipelines and limits.
+# The gateways follow a change to it without a restart. `keys.api` is then the operator's key.
+keysFileSecret: ""
 
 # Makes no API key, so that anyone who can reach the gateway's Service can use it.
 open: false
@@ -74,7 +82,7 @@ defaults:
   replicas: 1
   # Cores, as request and limit. A stage's threads follow from it.
   cpu: 2
-  # A whole image name, in place of REGISTRY/NAME:TAG.
+  # A whole image name, in place of REGISTRY/ROLE:TAG.
   image: ""
   autoscaling:
     enabled: false
@@ -103,6 +111,13 @@ gateway:
 
 # `backend` is deploy.yaml's. `memory` is the stage's budget: its host_ram demand, and its pod's request and limit.
 # A stage whose needs exceed it does not start, and logs each of them.
+#
+# Add further stages under names of your own, as examples/pipelines.yaml does. Any stage takes what `defaults` has, and:
+#   role          For a further stage: transcriber, vision, thinker, talker or filter.
+#   id            For a further stage: its stage_id, from 4 to 9999. Default: a number that follows from its name.
+#   apiKeySecret  For an external backend: a Secret with its server's key under `key`. It sets `api_key_env`.
+#   endpoint      Where the stage already runs, as in deploy.yaml. The chart then runs nothing for it.
+# A filter needs an `image` or an `endpoint`. It also takes `command`, `args`, and the `port` that it listens on (9090).
 stages:
   transcriber:
     enabled: true

@@ -9,29 +9,16 @@ app.kubernetes.io/name: segue
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
+{{/* The labels that pick out one service's pods. Takes (list $ NAME). */}}
+{{- define "segue.selector" -}}
+{{ include "segue.release" (first .) }}
+app.kubernetes.io/component: {{ last . | quote }}
+{{- end }}
+
 {{- define "segue.labels" -}}
 {{ include "segue.release" . }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
-{{- end }}
-
-{{/* The stages that are enabled, by role, each with the defaults filled in and its stage id. */}}
-{{- define "segue.stages" -}}
-{{- $stages := dict -}}
-{{- range $id, $role := list "transcriber" "vision" "thinker" "talker" -}}
-  {{- $own := get $.Values.stages $role | default dict -}}
-  {{- if $own.enabled -}}
-    {{- $_ := set $stages $role (mergeOverwrite (deepCopy $.Values.defaults) (deepCopy $own) (dict "id" $id)) -}}
-  {{- end -}}
-{{- end -}}
-{{- if not $stages }}{{ fail "Enable at least one stage." }}{{ end -}}
-{{- toYaml $stages -}}
-{{- end }}
-
-{{/* The stages and the gateway. */}}
-{{- define "segue.services" -}}
-{{- $gateway := mergeOverwrite (deepCopy .Values.defaults) (deepCopy .Values.gateway) -}}
-{{- set (include "segue.stages" . | fromYaml) "gateway" $gateway | toYaml -}}
 {{- end }}
 
 {{/* The Secret that holds one of .Values.keys, or nothing. Two are made if they are not given. Takes (list $ NAME). */}}

@@ -1,14 +1,14 @@
-{{- range $role, $service := include "segue.services" . | fromYaml }}
+{{- range $name, $service := include "segue.services" . | fromYaml }}
 {{- with $service.autoscaling }}
 {{- if .enabled }}
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata:
-  name: {{ include "segue.name" $ }}-{{ $role }}
+  name: {{ include "segue.name" $ }}-{{ $name }}
   labels: {{- include "segue.labels" $ | nindent 4 }}
 spec:
-  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: {{ include "segue.name" $ }}-{{ $role }}}
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: {{ include "segue.name" $ }}-{{ $name }}}
   minReplicas: {{ .minReplicas }}
   maxReplicas: {{ .maxReplicas }}
   metrics:
@@ -17,8 +17,10 @@ spec:
       resource:
         name: cpu
         target: {type: Utilization, averageUtilization: {{ .cpuPercent }}}
-    {{- else if eq $role "gateway" }}
+    {{- else if eq $name "gateway" }}
       {{- fail "The gateway has no queue: set gateway.autoscaling.metric to cpu." }}
+    {{- else if eq $service.role "filter" }}
+      {{- fail (printf "A filter's pods report no queue: set stages.%s.autoscaling.metric to cpu." $name) }}
     {{- else }}
     - type: Pods
       pods:
