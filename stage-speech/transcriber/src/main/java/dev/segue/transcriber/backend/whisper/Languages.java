@@ -7,11 +7,14 @@ import java.util.OptionalInt;
 
 /** Tells what is being spoken from the logits that follow the start token. */
 record Languages(WhisperVocabulary vocabulary) {
-    /** An accent or a short phrase often makes another language the likeliest, but seldom this likely. */
-    private static final double SURE = 0.8;
+    /**
+     * How many times likelier than the language so far another must be. An accent or a short phrase often makes another the
+     * likeliest, but seldom by this much. Its own share says less, because related languages split that between them.
+     */
+    private static final double SURE = 10;
 
     /** A glance is less sure of itself, and a false alarm costs only time. */
-    private static final double SUSPECT = 0.5;
+    private static final double SUSPECT = 3;
 
     /** Two seconds. Less is too little to tell a language by. */
     private static final int MIN_PART = 100;
@@ -21,12 +24,13 @@ record Languages(WhisperVocabulary vocabulary) {
         return detect(logits, soFar, SURE);
     }
 
-    private String detect(float[] logits, Optional<String> soFar, double threshold) {
+    private String detect(float[] logits, Optional<String> soFar, double odds) {
         int first = vocabulary.startOfTranscript + 1;
         int end = first + vocabulary.languages().size();
         int best = LogitMath.best(logits, first, end);
-        boolean sure = Math.exp(logits[best] - LogitMath.logSumExp(logits, first, end)) >= threshold;
-        return soFar.filter(_ -> !sure).orElse(vocabulary.languages().get(best - first));
+        return soFar.filter(kept ->
+                        logits[best] - logits[first + vocabulary.languages().indexOf(kept)] < Math.log(odds))
+                .orElse(vocabulary.languages().get(best - first));
     }
 
     /**
