@@ -101,8 +101,8 @@ def test_a_spoken_card_number_over_http(mesh, card):
     sound = {"format": "wav", "data": base64.b64encode(wav(card)).decode()}
     (heard,) = chat(mesh, "shop", [{"type": "input_audio", "input_audio": sound}]).segue["heard"]
     (unfiltered,) = chat(mesh, "guide", [{"type": "input_audio", "input_audio": sound}], max_tokens=1).segue["heard"]
-    assert is_redacted(heard["text"])
-    assert len(DIGITS.findall(unfiltered["text"])) > 8
+    assert is_redacted(heard)
+    assert len(DIGITS.findall(unfiltered)) > 8
 
 
 def test_a_spoken_card_number_over_grpc(mesh, card):
@@ -142,7 +142,7 @@ def test_what_counts_as_a_card_number(mesh, said, shown):
 def test_the_thinker_answers_from_a_retrieved_paragraph(mesh):
     mesh.seen.clear()
     reply = chat(mesh, "shop", "How many days does delivery take?").choices[0].message.content
-    assert mesh.seen[0].startswith("Delivery takes three working days")
+    assert mesh.seen[0].startswith("Facts: Delivery takes three working days")
     assert re.search("three|3", reply, re.IGNORECASE)
 
 

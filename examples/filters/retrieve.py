@@ -37,7 +37,7 @@ class Retriever:
             asks = request.step == messages.FILTER_STEP_QUESTION and not said[-1].tool_call_id
             if asks and (found := self.search(" ".join(part.text for part in said[-1].parts))):
                 # Just before the question, so that the thinker's cache of the earlier turns still holds.
-                answer.additions.add(before=len(said) - 1, text="\n".join(found) + "\n\n")
+                answer.additions.add(before=len(said) - 1, text="Facts: " + "\n".join(found) + "\nQuestion: ")
             yield answer
 
 

@@ -22,7 +22,7 @@ class StatusTest {
     @BeforeEach
     void oneThinkerServesAndOneIsLost() {
         terminal.status = GetStatusResponse.newBuilder()
-                .setPipeline("text")
+                .addPipelines("text")
                 .setLedger(LedgerStatus.newBuilder()
                         .putCapacities("host_ram", 12L << 30)
                         .putReserved("host_ram", 8L << 30)

@@ -33,14 +33,12 @@ final class FakeInstall {
                     .filter(entry -> entry.getFileName().toString().matches("(segue|jackson|slf4j).*\\.jar"))
                     .toList();
             for (Path library : libraries) {
-                Files.copy(library, folder.resolve(library.getFileName()));
+                Files.copy(library, folder.resolve(copyOf(library)));
             }
             manifest.getMainAttributes()
                     .put(
                             Attributes.Name.CLASS_PATH,
-                            libraries.stream()
-                                    .map(jar -> jar.getFileName().toString())
-                                    .collect(Collectors.joining(" ")));
+                            libraries.stream().map(FakeInstall::copyOf).collect(Collectors.joining(" ")));
             try (JarOutputStream jar = new JarOutputStream(
                     Files.newOutputStream(folder.resolve("segue-" + service.program() + ".jar")), manifest)) {
                 for (Path classes :
@@ -49,6 +47,11 @@ final class FakeInstall {
                 }
             }
         }
+    }
+
+    /** A stage's own jar is among the libraries, and its name is taken by the fake. */
+    private static String copyOf(Path library) {
+        return "real-" + library.getFileName();
     }
 
     private static void add(Path classes, JarOutputStream jar) throws IOException {

@@ -62,7 +62,7 @@ public final class EngineEvents implements AutoCloseable {
     }
 
     /** Up to {@code maxBytes} of what is left, as it is. */
-    byte[] rest(int maxBytes) {
+    public byte[] rest(int maxBytes) {
         try {
             return buffered.readNBytes(maxBytes);
         } catch (IOException e) {

@@ -6,6 +6,7 @@ import dev.segue.deployment.model.ModelSpec;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /**
  * The engine behind a stage, as a record of its settings. The gateway and the command load these without any model
@@ -34,7 +35,11 @@ public interface Backend {
         return Limits.defaults(role());
     }
 
-    /** Works out the settings and limits that follow from its model and its device. */
+    /** The keys that {@link #sized} works out from the model and the device, unless they are stated. */
+    default Set<String> sizedKeys() {
+        return Set.of();
+    }
+
     default Sizing.Result sized(Sizing given) {
         return new Sizing.Result(this, given.limits());
     }

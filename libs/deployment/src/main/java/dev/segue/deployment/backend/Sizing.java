@@ -7,13 +7,13 @@ import java.util.function.LongSupplier;
 /**
  * What a backend is told when it works out its defaults.
  *
- * @param stated the keys that deploy.yaml gives under {@code backend}
+ * @param open those of {@link Backend#sizedKeys} that deploy.yaml leaves out
  * @param gpuRoom one replica's share of its GPU, in bytes; only for a backend that has one
  */
-public record Sizing(Limits limits, Set<String> stated, Catalogue models, LongSupplier gpuRoom) {
+public record Sizing(Limits limits, Set<String> open, Catalogue models, LongSupplier gpuRoom) {
     public record Result(Backend backend, Limits limits) {}
 
     public boolean isOpen(String key) {
-        return !stated.contains(key);
+        return open.contains(key);
     }
 }

@@ -47,6 +47,8 @@ public final class ProcessTree {
 
     public void kill() {
         discover();
+        // The root first, so that it cannot see its children die and exit as if all were well.
+        root.destroyForcibly();
         members.forEach(ProcessHandle::destroyForcibly);
     }
 

@@ -16,7 +16,7 @@ import java.util.Set;
  * @param capacities the pools that its {@code resource_budget} states
  * @param demands the demands that its {@code resource_budget} states
  * @param overheadBytes its {@code memory_overhead_bytes}
- * @param stated the keys that it gives under {@code backend}
+ * @param toBeSized the keys that it leaves to be worked out from its model and device
  */
 public record StageEntry(
         String place,
@@ -29,8 +29,8 @@ public record StageEntry(
         Map<String, Long> capacities,
         Map<String, Long> demands,
         long overheadBytes,
-        Set<String> stated) {
-    /** With the other keys worked out. */
+        Set<String> toBeSized) {
+    /** With those keys worked out. */
     public StageEntry sized(Backend sizedBackend, Limits sizedLimits) {
         return new StageEntry(
                 place,
@@ -43,7 +43,7 @@ public record StageEntry(
                 capacities,
                 demands,
                 overheadBytes,
-                stated);
+                Set.of());
     }
 
     public StageRole role() {

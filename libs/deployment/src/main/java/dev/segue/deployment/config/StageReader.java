@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Reads the {@code stages} list. */
 final class StageReader {
@@ -89,7 +90,9 @@ final class StageReader {
                 budget.map(section -> pools(section, "capacities")).orElse(Map.of()),
                 budget.map(section -> pools(section, "demands")).orElse(Map.of()),
                 settings.bytes("memory_overhead_bytes", 0, 0),
-                settings.stated());
+                backend.sizedKeys().stream()
+                        .filter(key -> settings.find(key).isEmpty())
+                        .collect(Collectors.toUnmodifiableSet()));
     }
 
     /** A size that is left out gives way to those that are stated, so that one request always fits in flight. */

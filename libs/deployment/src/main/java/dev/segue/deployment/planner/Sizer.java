@@ -31,7 +31,7 @@ final class Sizer {
     StageEntry size(StageEntry stage, DeployFile file) {
         Sizing given = new Sizing(
                 stage.limits(),
-                stage.stated(),
+                stage.toBeSized(),
                 models,
                 () -> room(stage, stage.backend().gpu().orElseThrow(), file));
         Sizing.Result result = explaining(stage, () -> stage.backend().sized(given));

@@ -6,9 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -51,11 +49,6 @@ public final class Section {
     /** Whether the key is written, even without a value. */
     public boolean has(String key) {
         return values.containsKey(key);
-    }
-
-    /** The keys that have a value. */
-    public Set<String> stated() {
-        return values.keySet().stream().filter(key -> find(key).isPresent()).collect(Collectors.toUnmodifiableSet());
     }
 
     public Value require(String key) {

@@ -16,6 +16,7 @@ import dev.segue.models.ModelStore;
 import dev.segue.text.builtin.ThinkerDefaults;
 import dev.segue.text.builtin.ThinkerFactory;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The thinker that needs no compiler: llama.cpp b4916, as java-llama.cpp ships it. Its quirks stay in this package.
@@ -63,6 +64,11 @@ public record LlamaBackend(
     @Override
     public Optional<ModelSpec> embeddingModel() {
         return Optional.of(model);
+    }
+
+    @Override
+    public Set<String> sizedKeys() {
+        return Set.of("cache_bytes");
     }
 
     @Override

@@ -21,6 +21,7 @@ import dev.segue.text.builtin.ThinkerDefaults;
 import dev.segue.text.builtin.ThinkerFactory;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A GGUF model on current llama.cpp, on a CPU or a GPU.
@@ -120,6 +121,11 @@ public record LibllamaBackend(
         return library.onGpu()
                 ? usual.withSlots(GPU_SLOTS).withRoom(GPU_QUEUE_LENGTH, ByteSizes.GIB)
                 : usual.withRoom(usual.queueLength(), 128 * ByteSizes.MIB);
+    }
+
+    @Override
+    public Set<String> sizedKeys() {
+        return library.onGpu() ? Set.of("context_tokens", "max_num_seqs") : Set.of("cache_bytes");
     }
 
     @Override
