@@ -1,4 +1,7 @@
 package dev.segue.gateway.turn;
+import java.util.Set;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 
 import dev.segue.v1.Addition;
 import dev.segue.v1.Conversation;
@@ -105,7 +108,8 @@ final class Inquiry {
         if (templated || additions.isEmpty()) {
             return;
         }
-        List<Message.Builder> given = List.copyOf(messages);
+        Set<Object> given = Collections.newSetFromMap(new IdentityHashMap<>());
+given.addAll(messages);
         // From the last, so that each one's place still means what the filter saw.
         additions.stream()
                 .sorted(Comparator.comparingInt(Addition::getBefore))

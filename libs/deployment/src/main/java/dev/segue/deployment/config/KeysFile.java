@@ -33,7 +33,7 @@ public record KeysFile(Map<String, Grant> byDigest) {
         return Source.text(file);
     }
 
-    /** @throws DeploymentException with the line and the cause, and never with anything that might be a key */
+    /** A refusal gives the line and the cause, and never anything that might be a key. */
     public static KeysFile parse(String text, Path file) {
         Section top = new Source(file.toString(), file, _ -> Optional.empty())
                 .parse(text, "a list of keys")

@@ -9,7 +9,7 @@ import dev.segue.proto.SegueException;
 public final class FairShare {
     private FairShare() {}
 
-    /** @param key empty for the operator, who may take everything */
+    /** An empty key is the operator's, who may take everything. */
     public static boolean allows(String key, long heldBefore, long freeAfter) {
         return key.isEmpty() || heldBefore <= 2 * Math.max(0, freeAfter);
     }
