@@ -50,8 +50,8 @@ def mesh(tmp_path_factory):
     server.start()
 
     external = {"base_url": f"http://{os.environ['SEGUE_HTTP']}/v1", "model": "omni"}
-    stages = [{"name": "external.openai.transcriber.v1", **external}, {"name": "external.openai.v1", **external}]
-    stages = [{"backend": each} for each in (*stages, {"name": "llamacpp.text.v1"}, {"name": "onnx.piper.v1"})]
+    names = ["external.openai.transcriber.v1", "external.openai.v1", "llamacpp.text.v1", "external.openai.talker.v1"]
+    stages = [{"backend": {"name": name, **(external if "external" in name else {})}} for name in names]
     before = {"name": "external.filter.v1", "at": "before_thinker", "timeout": 30}
     config = {
         "gateway": {"liveness_timeout": 15, "keys_file": "keys.yaml"},
@@ -146,11 +146,12 @@ def test_the_thinker_answers_from_a_retrieved_paragraph(mesh):
     assert re.search("three|3", reply, re.IGNORECASE)
 
 
-def test_two_thinkers_share_the_talker(mesh):
+def test_two_thinkers_share_the_talker(mesh, client):
     assert [model.id for model in mesh.client.models.list()] == ["shop", "guide"]
     for name, stages in {"shop": [2, 3, 4, 5, 6], "guide": [1, 3]}.items():
         reply = chat(mesh, name, CAPITAL, modalities=["text", "audio"])
-        assert "Paris" in reply.choices[0].message.audio.transcript
+        speech = base64.b64decode(reply.choices[0].message.audio.data)
+        assert "paris" in client.audio.transcriptions.create(model="any", file=speech, language="en").text.lower()
         assert [each["stage_id"] for each in reply.segue["stage_times"]] == stages
 
 
