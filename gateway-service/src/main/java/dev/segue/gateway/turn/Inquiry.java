@@ -1,7 +1,4 @@
 package dev.segue.gateway.turn;
-import java.util.Set;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 
 import dev.segue.v1.Addition;
 import dev.segue.v1.Conversation;
@@ -12,8 +9,11 @@ import dev.segue.v1.Rewrite;
 import dev.segue.v1.Role;
 import dev.segue.v1.Transcript;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** What a turn is to answer, as it is heard and as filters rewrite it. Safe for any thread. */
@@ -109,7 +109,7 @@ final class Inquiry {
             return;
         }
         Set<Object> given = Collections.newSetFromMap(new IdentityHashMap<>());
-given.addAll(messages);
+        given.addAll(messages);
         // From the last, so that each one's place still means what the filter saw.
         additions.stream()
                 .sorted(Comparator.comparingInt(Addition::getBefore))
