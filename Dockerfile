@@ -13,6 +13,14 @@ WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 ./segue --version
 
+# The images have no pip, so the transcriber's holds the two models that listen to live sessions.
+FROM ${BUILD_IMAGE} AS listening
+RUN apt-get update && apt-get install --yes --no-install-recommends python3-pip unzip \
+    && pip3 download --no-deps --only-binary=:all: --python-version=3.12 --dest /wheels silero-vad==6.3 pipecat-ai==1.19.0 \
+    && unzip -j /wheels/silero_vad-*.whl silero_vad/data/silero_vad_16k_op15.onnx -d /listening \
+    && unzip -j /wheels/pipecat_ai-*.whl pipecat/audio/turn/smart_turn/data/smart-turn-v3.2-cpu.onnx -d /listening \
+    && chmod --recursive a+rX /listening
+
 FROM ${BASE_IMAGE} AS base
 # Native libraries are unpacked under /tmp and the home folder, so with these two volumes the rest can be read-only.
 RUN useradd --uid 10001 --user-group --home-dir /tmp --no-create-home segue \
@@ -35,6 +43,8 @@ CMD ["up", "--config", "/etc/segue/deploy.yaml", "--host", "0.0.0.0"]
 
 FROM base AS transcriber
 COPY --from=build /src/target/install/lib/stage-transcriber /opt/segue/lib/stage-transcriber
+COPY --from=listening /listening /opt/segue/listening
+ENV SEGUE_LISTENING_MODELS=/opt/segue/listening
 ARG TRAIN=true
 RUN --mount=type=cache,target=/var/cache/segue,uid=10001 \
     if $TRAIN; then segue pull --stage-id 0 && find /tmp -mindepth 1 -user segue -delete; fi
@@ -108,6 +118,8 @@ CMD ["stage", "--stage-id", "1", "--host", "0.0.0.0", "--metrics-port", "8080"]
 FROM base-cuda AS transcriber-cuda
 COPY --from=onnx-cuda /onnx /opt/segue/onnx
 COPY --from=build /src/target/install/lib/stage-transcriber /opt/segue/lib/stage-transcriber
+COPY --from=listening /listening /opt/segue/listening
+ENV SEGUE_LISTENING_MODELS=/opt/segue/listening
 ENV SEGUE_ONNX_LIBRARY=/opt/segue/onnx
 CMD ["stage", "--stage-id", "0", "--host", "0.0.0.0", "--metrics-port", "8080"]
 

@@ -1,95 +1,209 @@
-"""Voice wait in live sessions, from the last spoken sample, with each question streamed in real time.
+"""Live sessions, with all audio streamed in real time. Waits count from the last spoken sample.
 
-    bench/live.py [photo] [long]
+    bench/live.py [WORKLOAD ...]
 
-photo: a new session for each question, with its picture sent --lead seconds before it. The baseline, if it is running,
-gets the same picture and recording. long: forty turns in one session.
+wait      the voice wait after a finished question, with semantic_vad and with the 500 ms timer
+pauses    how many sentences with a 0.9 s pause are cut, and how many finished ones wait over a second
+barge     how many murmurs and noises stop a reply, and how soon interruptions do
+monologue the voice wait after 3 s of speech and after 30 s
+silent    the cores that 100 silent microphones take. The mesh must be on this host, and allow that many sessions
+phone     the first answer of a G.711 call with a greeting, with a 1,500-token prompt and with none
+photo     a picture is sent --lead seconds before each question. The baseline, if it is running, gets the same
+long      forty turns in one session
+
+The callers speak in each of the mesh's voices in turn, so give it several.
 """
 
 import argparse
 import base64
-import json
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from functools import partial
 
 import numpy as np
-from compare import QUESTIONS, silence_before, voice_wait
-from mesh import RATE, Json, Mesh, fresh_picture, nearest_rank, part_of
-from websockets.sync.client import ClientConnection, connect
+from call import AUDIO, PIECE_S, SEMANTIC, TIMER, called, loud_span, quiet
+from callers import REPORTED, TUNING, Lines, noises
+from compare import PASSAGES, QUESTIONS, voice_wait
+from mesh import RATE, STORY, Json, Mesh, cpu_seconds, fresh_picture, nearest_rank, parent_of, part_of
 
-PIECE_BYTES = 2 * RATE // 50
-
-
-@contextmanager
-def session(mesh: Mesh, max_tokens: int) -> Iterator[ClientConnection]:
-    with connect(mesh.url.replace("http", "ws", 1) + "/v1/realtime") as socket:
-        send(socket, "session.update", session={"temperature": 0, "max_output_tokens": max_tokens})
-        yield socket
+STARTED, STOPPED = "input_audio_buffer.speech_started", "input_audio_buffer.speech_stopped"
 
 
-def send(socket: ClientConnection, kind: str, **fields: object) -> None:
-    socket.send(json.dumps({"type": kind, **fields}))
+def p50(values: list[float]) -> float:
+    return nearest_rank(values, 0.5)
 
 
-def turn(socket: ClientConnection, question: bytes) -> float:
-    last_sample = int(np.flatnonzero(np.abs(np.frombuffer(question, "<i2").astype(int)) > 500)[-1])
-    audio, began = question + bytes(2 * RATE), time.perf_counter()
+def voiced(mesh: Mesh, texts: list[str]) -> list[bytes]:
+    voices = mesh.voices()
+    return [mesh.say(text, voices[number % len(voices)]) for number, text in enumerate(texts)]
 
-    def microphone() -> None:
-        for start in range(0, len(audio), PIECE_BYTES):
-            piece = audio[start : start + PIECE_BYTES]
-            time.sleep(max(0, began + (start + len(piece)) / (2 * RATE) - time.perf_counter()))
-            send(socket, "input_audio_buffer.append", audio=base64.b64encode(piece).decode())
 
-    speaker = threading.Thread(target=microphone)
-    speaker.start()
-    start, pcm = 0.0, b""
-    while (event := json.loads(socket.recv(60)))["type"] != "response.done" or not pcm:
-        if event["type"] == "response.output_audio.delta":
-            start = max(start, time.perf_counter() - len(pcm) / (2 * RATE))
-            pcm += base64.b64decode(event["delta"])
-    speaker.join()
-    return start + silence_before(pcm) - began - last_sample / RATE
+def wait(mesh: Mesh) -> None:
+    waits: dict[str, list[float]] = {"semantic_vad": [], "server_vad": []}
+    for number, question in enumerate(voiced(mesh, QUESTIONS * 2)):
+        # Whichever goes second finds the question in the thinker's cache.
+        for detection in (SEMANTIC, TIMER) if number % 2 else (TIMER, SEMANTIC):
+            with called(
+                mesh, turn_detection=detection, instructions=f"This is call {uuid.uuid4().int % 9999}."
+            ) as call:
+                waits[detection["type"]].append(call.voice_wait(quiet(0.5) + question))
+    ours, timer = (p50(each) for each in waits.values())
+    print(f"wait: p50 {ours:.2f} s, with the timer {timer:.2f} s, ratio {ours / timer:.2f}")
+    for name, each in waits.items():
+        print(f"  {name}:", *(f"{seconds:.2f}" for seconds in sorted(each)))
+
+
+def with_pause(mesh: Mesh, sentence: str, voice: str) -> tuple[bytes, bytes]:
+    """The sentence whole, and the same speech with 0.9 s of silence at its bar."""
+    with called(mesh, voice=voice, segue_greeting=sentence.replace("| ", "")) as call:
+        pcm = call.reply()[0]
+        words = [word for event in call.seen("segue.words") for word in event["words"]]
+    cut = 2 * RATE // 1000 * next(word["start_ms"] for word in words if word["text_start"] >= sentence.index("|"))
+    return pcm, pcm[:cut] + quiet(0.9) + pcm[cut:]
+
+
+def first_end(mesh: Mesh, detection: Json, speech: bytes) -> float:
+    """How long after the last spoken sample the first turn ends."""
+    with called(mesh, type="transcription", turn_detection=detection) as call:
+        call.play(quiet(0.3) + speech + quiet(1.2))
+        ends = [event["audio_end_ms"] / 1000 - 0.3 - loud_span(speech)[1] for event in call.seen(STOPPED)]
+    return float(ends[0]) if ends else float("inf")
+
+
+def pauses(mesh: Mesh, lines: Lines) -> None:
+    voices = mesh.voices()
+    pairs = [with_pause(mesh, text, voices[number % len(voices)]) for number, text in enumerate(lines.sentences)]
+    for detection in (SEMANTIC, TIMER):
+        with ThreadPoolExecutor(4) as callers:
+            whole, paused = (
+                list(callers.map(partial(first_end, mesh, detection), each)) for each in zip(*pairs, strict=True)
+            )
+        cut, slow = sum(end < 0 for end in paused), sum(end > 1 for end in whole)
+        print(f"pauses, {detection['type']}: of {len(pairs)}, {cut} cut and {slow} slow; p50 end {p50(whole):.2f} s")
+
+
+def stop_time(mesh: Mesh, sound: bytes) -> float:
+    """How long after the sound begins the client is told to stop playing."""
+    with called(mesh, segue_greeting=STORY * 2) as call:
+        call.until(AUDIO)
+        began = call.play(quiet(0.7) + sound + quiet(0.9)) + 0.7 + loud_span(sound)[0]
+        return min((float(event["at"]) - began for event in call.seen(STARTED)), default=float("inf"))
+
+
+def barge(mesh: Mesh, lines: Lines) -> None:
+    harmless = dict(zip(lines.murmurs, voiced(mesh, lines.murmurs), strict=True)) | noises(lines.seed)
+    stoppers = [name for name, sound in harmless.items() if stop_time(mesh, sound) < float("inf")]
+    print(f"barge: {len(stoppers)} of {len(harmless)} murmurs and noises stop the reply", *stoppers, sep="; ")
+    times = [stop_time(mesh, speech) for speech in voiced(mesh, lines.interruptions)]
+    stopped = [seconds for seconds in times if seconds < float("inf")]
+    print(f"  {len(stopped)} of {len(times)} interruptions do: p50 {p50(times):.2f} s, worst {max(times):.2f} s")
+    print(" ", *(f"{text} {seconds:.2f};" for text, seconds in zip(lines.interruptions, times, strict=True)))
+
+
+def monologue(mesh: Mesh) -> None:
+    waits: dict[int, list[float]] = {3: [], 30: []}
+    for number in range(3):
+        question = mesh.say("Now, after all that, " + QUESTIONS[number].lower())
+        story = mesh.say(" ".join((PASSAGES * 2)[2 * number : 2 * number + 5]).replace(".", ",").lower())
+        for seconds, speech in ((3, question), (30, story + question)):
+            with called(mesh, turn_detection=TIMER) as call:
+                waits[seconds].append(call.voice_wait(speech))
+    print(f"monologue: p50 {p50(waits[3]):.2f} s after 3 s of speech, {p50(waits[30]):.2f} s after 30 s")
+
+
+def silent(mesh: Mesh) -> None:
+    """A quiet room, at -55 dBFS, in pieces of 20 ms."""
+    room = np.random.default_rng(1).normal(0, 58, (250, int(PIECE_S * RATE))).astype("<i2")
+    pieces = [base64.b64encode(piece.tobytes()).decode() for piece in room]
+    stages = [stage["pid"] for stage in mesh.status()["stages"]]
+    with ExitStack() as stack:
+        calls = [stack.enter_context(called(mesh)) for _ in range(100)]
+        for seconds in (25, 10):
+            began, used = time.perf_counter(), cpu_seconds([parent_of(stages[0]), *stages])
+            for step in range(int(seconds / PIECE_S)):
+                time.sleep(max(0, began + step * PIECE_S - time.perf_counter()))
+                for number, call in enumerate(calls):
+                    call.send("input_audio_buffer.append", audio=pieces[(step + number) % len(pieces)])
+        cores = (cpu_seconds([parent_of(stages[0]), *stages]) - used) / seconds
+        print(f"silent: {cores:.2f} cores, {sum(len(call.seen(STARTED)) for call in calls)} turns")
+
+
+def phone(mesh: Mesh) -> None:
+    def first_answer(instructions: str, number: int) -> tuple[float, float, int]:
+        with called(mesh, output_audio_format="g711_ulaw", segue_greeting=QUESTIONS[number]) as voice:
+            voice.until("response.done")
+            question = b"".join(base64.b64decode(event["delta"]) for event in voice.seen(AUDIO))
+        began = time.perf_counter()
+        line = {"input_audio_format": "g711_ulaw", "output_audio_format": "g711_ulaw", "turn_detection": TIMER}
+        with called(mesh, instructions=instructions, segue_greeting="This call is recorded.", **line) as call:
+            greeted = call.until(AUDIO)["at"] - began
+            call.until("response.done")
+            call.play(b"\xff" * 8000 * 2 + question + b"\xff" * 8000, 8000)
+            answer = call.until("response.done")["response"]
+        return greeted, answer["segue"]["voice_wait_ms"] / 1000, answer["usage"]["input_tokens"]
+
+    prompt = f"You are agent {uuid.uuid4().hex[:6]}. " + " ".join(f"Note {n}: {PASSAGES[n % 8]}" for n in range(56))
+    print(
+        "phone: the first call greets after {:.2f} s and answers after {:.2f} s ({} tokens)".format(
+            *first_answer(prompt, 0)
+        )
+    )
+    later = [(first_answer(prompt, number), first_answer("", number)) for number in range(1, 6)]
+    for index, what in enumerate(("greets", "answers")):
+        prompted, plain = (p50([each[index] for each in side]) for side in zip(*later, strict=True))
+        print(
+            f"  a later one {what} after {prompted:.2f} s, with no prompt {plain:.2f} s, ratio {prompted / plain:.2f}"
+        )
 
 
 def photo(mesh: Mesh, baseline: Mesh, lead_s: int) -> None:
     ours, theirs = [], []
     for text in ("Please describe this picture for me.", "Tell me what you can see in this photo.") * 4:
         question, picture = mesh.say(text), fresh_picture(800, 600)
-        with session(mesh, 60) as socket:
+        with called(mesh, max_output_tokens=60) as call:
             part: Json = {"type": "input_image", "image_url": picture["image_url"]["url"]}
-            send(socket, "conversation.item.create", item={"role": "user", "content": [part]})
-            ours.append(turn(socket, bytes(2 * RATE * lead_s) + question))
+            call.send("conversation.item.create", item={"role": "user", "content": [part]})
+            ours.append(call.voice_wait(quiet(lead_s) + question))
         with suppress(OSError):
             theirs.append(voice_wait(baseline, [picture, part_of(question)]))
-    print(f"photo: p50 {nearest_rank(ours, 0.5):.2f} s, p95 {nearest_rank(ours, 0.95):.2f} s")
+    print(f"photo: p50 {p50(ours):.2f} s, p95 {nearest_rank(ours, 0.95):.2f} s")
     if theirs:
-        print(f"the baseline: p50 {nearest_rank(theirs, 0.5):.2f} s")
+        print(f"the baseline: p50 {p50(theirs):.2f} s")
 
 
 def long(mesh: Mesh) -> None:
     questions = [mesh.say(text) for text in QUESTIONS]
-    waits = []
-    with session(mesh, 30) as socket:
-        for number in range(40):
-            waits.append(turn(socket, questions[number % len(questions)]))
-    print(f"long: turn 2 {waits[1]:.2f} s, turn 40 {waits[39]:.2f} s, p50 {nearest_rank(waits, 0.5):.2f} s")
-    print(" ".join(f"{wait:.2f}" for wait in waits))
+    with called(mesh) as call:
+        waits = [call.voice_wait(questions[number % len(questions)]) for number in range(40)]
+    print(f"long: turn 2 {waits[1]:.2f} s, turn 40 {waits[39]:.2f} s, p50 {p50(waits):.2f} s")
+    print(*(f"{seconds:.2f}" for seconds in waits))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("workload", nargs="*", default=["photo", "long"])
+    parser.add_argument("workload", nargs="*")
     parser.add_argument("--segue", default="http://127.0.0.1:8080")
     parser.add_argument("--baseline", default="http://127.0.0.1:18080")
     parser.add_argument("--lead", type=int, default=2)
+    parser.add_argument("--tuning", action="store_true", help="use the lines on which thresholds are chosen")
     args = parser.parse_args()
-    if "photo" in args.workload:
-        photo(Mesh(args.segue), Mesh(args.baseline), args.lead)
-    if "long" in args.workload:
-        long(Mesh(args.segue))
+    mesh, lines = Mesh(args.segue), TUNING if args.tuning else REPORTED
+    workloads = {
+        "wait": partial(wait, mesh),
+        "pauses": partial(pauses, mesh, lines),
+        "barge": partial(barge, mesh, lines),
+        "monologue": partial(monologue, mesh),
+        "silent": partial(silent, mesh),
+        "phone": partial(phone, mesh),
+        "photo": partial(photo, mesh, Mesh(args.baseline), args.lead),
+        "long": partial(long, mesh),
+    }
+    if unknown := set(args.workload) - set(workloads):
+        parser.error(f"there is no workload {min(unknown)}")
+    for name in args.workload or workloads:
+        workloads[name]()
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import math
+import os
 import time
 import urllib.request
 import uuid
@@ -66,8 +67,12 @@ class Mesh:
                         raise RuntimeError(chunk["error"]["message"])
                     yield from chunk["choices"]
 
-    def say(self, text: str) -> bytes:
-        body = {"model": "any", "voice": "alloy", "input": text, "response_format": "pcm"}
+    def voices(self) -> list[str]:
+        with urllib.request.urlopen(self.url + "/v1/audio/voices") as response:
+            return [voice["id"] for voice in json.load(response)["voices"]]
+
+    def say(self, text: str, voice: str = "alloy") -> bytes:
+        body = {"model": "any", "voice": voice, "input": text, "response_format": "pcm"}
         with self._post("/v1/audio/speech", body) as response:
             return bytes(response.read())
 
@@ -129,6 +134,11 @@ def resident_mib(pid: int) -> float:
 
 def parent_of(pid: int) -> int:
     return int(Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[1])
+
+
+def cpu_seconds(pids: list[int]) -> float:
+    times = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13] for pid in pids)
+    return sum(int(user) + int(system) for user, system in times) / os.sysconf("SC_CLK_TCK")
 
 
 def nearest_rank(values: list[float], share: float) -> float:

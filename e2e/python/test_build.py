@@ -15,7 +15,7 @@ DOWNLOADS = 'for n in $(seq 250); do echo "[INFO] Downloaded from central: $n.ja
 
 @pytest.fixture
 def build(tmp_path):
-    for module in ("cli", "libs/models"):
+    for module in ("cli", "libs/models", "stage-speech/talker"):
         (tmp_path / module / "src/main").mkdir(parents=True)
         (tmp_path / module / "pom.xml").touch()
     (tmp_path / "pom.xml").touch()

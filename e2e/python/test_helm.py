@@ -163,7 +163,8 @@ class Pods:
         names = self.hosts | {"t-segue-gateway-peers": self.hosts["t-segue-gateway"]}
         (folder / "hosts").write_text("".join(f"{address} {name}\n" for name, address in names.items()))
         (folder / "segue").mkdir()
-        (folder / "segue/deploy.yaml").write_text(rendered("ConfigMap", *values)["t-segue"]["data"]["deploy.yaml"])
+        config = rendered("ConfigMap", *values)["t-segue"]["data"]["deploy.yaml"]
+        (folder / "segue/deploy.yaml").write_text(config.replace("/etc/", f"{folder}/"))
 
     @contextlib.contextmanager
     def running(self, trust=None):

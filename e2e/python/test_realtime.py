@@ -2,13 +2,17 @@
 
 import base64
 import json
+import re
 
+import numpy as np
 import pydantic
 import pytest
 from openai.types.realtime import RealtimeServerEvent
-from samples import BYTES_PER_MS, COLOUR, data_url, plain_picture, silence, spoken
+from samples import BYTES_PER_MS, CAPITAL, COLOUR, data_url, plain_picture, silence, spoken
 
 EVENTS = pydantic.TypeAdapter(RealtimeServerEvent)
+DELTA = "conversation.item.input_audio_transcription.delta"
+LONG_GREETING = "Thank you for calling the shop. We sell bicycles of every kind, and we mend them too. " * 5
 
 
 class Call:
@@ -32,11 +36,23 @@ class Call:
         return [event for event in self.events if event["type"] == kind]
 
     def say(self, pcm):
+        self.stream(silence(300) + pcm + silence(900))
+
+    def stream(self, pcm):
         """Faster than real time, which changes nothing: the detector counts samples."""
-        pcm = silence(300) + pcm + silence(900)
         step = 20 * BYTES_PER_MS
         for start in range(0, len(pcm), step):
             self.connection.input_audio_buffer.append(audio=base64.b64encode(pcm[start : start + step]).decode())
+
+    def greet(self, text):
+        self.connection.session.update(session={"type": "realtime", "segue_greeting": text})
+        return self.reply()
+
+    def interrupted(self):
+        """An update takes effect after all the audio before it."""
+        self.connection.session.update(session={"type": "realtime"})
+        self.until("session.updated")
+        return bool(self.seen("input_audio_buffer.speech_started"))
 
     def add(self, part):
         self.connection.conversation.item.create(item={"type": "message", "role": "user", "content": [part]})
@@ -129,3 +145,96 @@ def test_a_transcription_session_gives_words_and_no_reply(client):
             call.say(spoken(client, sentence))
             assert word in call.heard()
         assert not call.seen("response.created")
+
+
+def test_a_pause_in_mid_sentence_keeps_the_turn_unless_the_timer_is_asked_for(client):
+    speech = spoken(client, "I would like to know the") + silence(700) + spoken(client, "price of a ticket to London.")
+    for detection, turns in (("semantic_vad", 1), ("server_vad", 2)):
+        with client.realtime.connect(extra_query={"intent": "transcription"}) as connection:
+            call = Call(connection)
+            connection.session.update(session={"type": "transcription", "turn_detection": {"type": detection}})
+            call.say(speech)
+            while "london" not in call.heard():
+                pass
+            assert len(call.seen("input_audio_buffer.committed")) == turns
+
+
+def test_a_long_turns_deltas_come_while_it_is_spoken_and_join_into_its_transcript(client):
+    story = "We left the house early in the morning, and the road went past a farm and over a small bridge, "
+    story += "and when we came to the village the baker had just opened his shop, so we bought a loaf for the journey."
+    with client.realtime.connect(extra_query={"intent": "transcription"}) as connection:
+        call = Call(connection)
+        connection.session.update(session={"type": "transcription", "turn_detection": {"silence_duration_ms": 800}})
+        call.stream(spoken(client, story))
+        assert "house" in call.until(DELTA)["delta"]
+        call.stream(silence(1000))
+        whole = call.until("conversation.item.input_audio_transcription.completed")["transcript"]
+    assert "".join(event["delta"] for event in call.seen(DELTA)) == whole
+    assert re.search("morning.*farm.*bridge.*village.*opened.*journey", whole.lower())
+
+
+def test_noises_are_no_turn(call):
+    random = np.random.default_rng(1)
+    time = np.arange(7200) / 24000
+    keys = [random.normal(0, 6000, 3600) * np.exp(-time[:3600] / 0.008) for _ in range(10)]
+    notes = [8000 * np.sin(2 * np.pi * hz * time) * np.exp(-time / 0.4) for hz in (220, 277, 330, 440)]
+    call.say(np.concatenate([*keys, *notes, random.normal(0, 1500, 48000)]).astype("<i2").tobytes())
+    assert not call.interrupted()
+
+
+@pytest.mark.parametrize("words", ["Okay.", "Yeah."])
+def test_a_murmur_stops_no_reply_and_an_objection_does(client, call, words):
+    murmur, objection = spoken(client, words), spoken(client, "No, wait.")
+    call.greet(LONG_GREETING)
+    call.say(murmur)
+    assert not call.interrupted()
+    call.say(objection)
+    assert call.interrupted()
+
+
+def test_a_replys_echo_does_not_stop_it_and_a_voice_over_the_echo_does(client, call):
+    voice = np.frombuffer(spoken(client, "No, wait, that is wrong."), "<i2")
+    call.stream(silence(500))
+    played = np.frombuffer(call.audio(call.greet(LONG_GREETING)), "<i2")
+    room = np.random.default_rng(1).normal(0, 0.003, 4800) * np.exp(-np.arange(4800) / 1200)
+    echo = np.convolve(played[: 6 * 24000], np.concatenate([np.zeros(6000), [0.2], room]))
+    call.stream(echo[: 4 * 24000].astype("<i2").tobytes())
+    assert not call.interrupted()
+    call.stream((echo[4 * 24000 :][: len(voice)] + 0.7 * voice).astype("<i2").tobytes())
+    assert call.interrupted()
+
+
+def test_a_silent_caller_is_prompted(call):
+    call.connection.session.update(session={"type": "realtime", "turn_detection": {"idle_timeout_ms": 1000}})
+    call.stream(silence(1100))
+    idle = call.until("input_audio_buffer.timeout_triggered")
+    assert call.until("input_audio_buffer.committed")["item_id"] == idle["item_id"]
+    call.until("response.output_audio.delta")
+
+
+def test_a_response_out_of_band_answers_its_own_input(call):
+    question = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": CAPITAL}]}
+    aside = {"conversation": "none", "input": [question], "output_modalities": ["text"]}
+    call.connection.response.create(response=aside)
+    assert "paris" in call.reply()["output"][0]["content"][0]["text"].lower()
+    assert not call.seen("conversation.item.added")
+
+
+@pytest.mark.parametrize("line", [{"type": "audio/pcmu"}, {"type": "audio/pcma"}])
+def test_a_telephone_hears_what_another_said_and_long_instructions_are_read_once(client, line):
+    settings = {"type": "realtime", "audio": {"input": {"format": line}, "output": {"format": line}}, "temperature": 0}
+    settings["instructions"] = "Answer briefly. " + "The shop opens at nine and closes at five. " * 30
+    speech = b""
+    for first in (True, False):
+        with client.realtime.connect(model="any") as connection:
+            call = Call(connection)
+            connection.session.update(session=settings | {"turn_detection": None})
+            if first:
+                speech = call.audio(call.greet("What is the capital of France?"))
+            else:
+                call.stream(speech)
+                connection.input_audio_buffer.commit()
+                assert "capital of france" in call.heard()
+            connection.response.create(response={"max_output_tokens": 8})
+            usage = call.reply()["usage"]
+    assert usage["input_token_details"]["cached_tokens"] > 300

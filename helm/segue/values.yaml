@@ -25,6 +25,8 @@ keys:
   huggingFace: {value: "", existingSecret: ""}
   # The stage named `thinker` gets it as ENGINE_API_KEY, for `api_key_env`.
   engine: {value: "", existingSecret: ""}
+  # Signs the records that go to `gateway.settings.session_webhook`.
+  webhook: {value: "", existingSecret: ""}
 
 # A Secret that has deploy.yaml's `gateway.keys_file` under `keys.yaml`: named keys, each with its pipelines and limits.
 # The gateways follow a change to it without a restart. `keys.api` is then the operator's key.

@@ -15,6 +15,7 @@ env:
   - {name: SEGUE_LOG_FORMAT, value: {{ $values.logFormat }}}
   {{- include "segue.keyVariable" (list $root "mesh" "SEGUE_MESH_SECRET") | indent 2 }}
   {{- include "segue.keyVariable" (list $root "api" "SEGUE_API_KEY") | indent 2 }}
+  {{- include "segue.keyVariable" (list $root "webhook" "SEGUE_WEBHOOK_SECRET") | indent 2 }}
   {{- if $values.open }}
   - {name: SEGUE_OPEN, value: "true"}
   {{- end }}

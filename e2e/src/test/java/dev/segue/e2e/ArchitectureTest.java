@@ -103,6 +103,8 @@ class ArchitectureTest {
                         "..gateway.pacing..",
                         "..gateway.turn..",
                         "..gateway.session..",
+                        "..gateway.floor..",
+                        "..gateway.sound..",
                         "..text.batch..")
                 .or()
                 .haveNameMatching(".*\\.routing\\.(StagePool|Member|ReplicaWish|Discovery)")

@@ -21,6 +21,11 @@ class ClientsTest {
     }
 
     @Test
+    void theExampleBridgeToATelephone() {
+        Programs.pytest("test_twilio.py", addresses);
+    }
+
+    @Test
     void grpcurlAndAGeneratedPythonClient() {
         Programs.pytest("test_grpc.py", addresses, "grpcurl");
     }

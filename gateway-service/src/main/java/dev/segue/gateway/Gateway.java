@@ -14,6 +14,7 @@ import dev.segue.gateway.telemetry.Metrics;
 import dev.segue.gateway.telemetry.Refusals;
 import dev.segue.gateway.telemetry.RequestLog;
 import dev.segue.gateway.telemetry.SessionLog;
+import dev.segue.gateway.telemetry.SessionWebhook;
 import dev.segue.gateway.telemetry.Traces;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.gateway.time.Ticker;
@@ -47,6 +48,7 @@ public final class Gateway implements AutoCloseable {
     private final Tls tls;
     private final Keyring keys;
     private final Optional<Traces> traces;
+    private final Optional<SessionWebhook> webhook;
     private final Metrics metrics = new Metrics();
     private final Refusals refusals = new Refusals(metrics, NanoClock.SYSTEM);
     private final Fleet fleet;
@@ -63,11 +65,18 @@ public final class Gateway implements AutoCloseable {
         tls = Tls.from(environment);
         keys = new Keyring(plan, environment);
         traces = Traces.from(environment);
+        webhook = Optional.ofNullable(plan.gateway().sessionWebhook())
+                .map(url -> new SessionWebhook(
+                        url, Secret.from(environment, SessionWebhook.SECRET_VARIABLE), SessionWebhook.USUAL_PAUSES));
         MeshSecret secret = MeshSecret.from(environment).orRandom();
         fleet = new Fleet(plan, new StageChannels(tls.towardsStages(), secret.shown()), NanoClock.SYSTEM);
         children = new Children(plan, fleet, secret, progress);
         switchboard = new Switchboard(plan, fleet, children::ledger, NanoClock.SYSTEM, this::report);
-        sessions = new Sessions(switchboard, new SessionLog(refusals), NanoClock.SYSTEM);
+        sessions = new Sessions(
+                switchboard,
+                new SessionLog(refusals),
+                record -> webhook.ifPresent(to -> to.post(record)),
+                NanoClock.SYSTEM);
         aborts = new Aborts(switchboard, tls.towardsPeers());
         metrics.watch(switchboard, sessions::live);
         Discovery discovery = new Discovery(plan, fleet, Endpoints.SYSTEM);
@@ -108,6 +117,7 @@ public final class Gateway implements AutoCloseable {
         aborts.close();
         fleet.close();
         children.close();
+        webhook.ifPresent(SessionWebhook::close);
         traces.ifPresent(Traces::close);
     }
 

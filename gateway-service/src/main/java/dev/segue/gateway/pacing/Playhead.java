@@ -31,6 +31,7 @@ public final class Playhead {
     private final List<Crowd.Member> calls = new CopyOnWriteArrayList<>();
     private long heardUntilNanos;
     private long readUntilNanos;
+    private long voicedNanos;
     private long unvoicedNanos;
 
     /** Whether what the thinker writes from now on will be heard. */
@@ -56,9 +57,15 @@ public final class Playhead {
         synchronized (this) {
             gapNanos = Math.max(0, clock.nanos() - heardUntilNanos);
             heardUntilNanos += gapNanos + audio.toNanos();
+            voicedNanos += audio.toNanos();
         }
         calls.forEach(Crowd.Member::moved);
         return Duration.ofNanos(gapNanos);
+    }
+
+    /** Records that the listener begins only now, because what has been voiced so far was held back. */
+    public void begin() {
+        update(() -> heardUntilNanos = clock.nanos() + voicedNanos);
     }
 
     /** Records how long the phrases that are cut, but not yet voiced, will take to say. */
@@ -91,6 +98,10 @@ public final class Playhead {
     /** The audio delivered and not yet played. */
     public synchronized Duration lead() {
         return Duration.ofNanos(Math.max(0, heardUntilNanos - clock.nanos()));
+    }
+
+    public synchronized Duration played() {
+        return Duration.ofNanos(voicedNanos).minus(lead());
     }
 
     List<Crowd.Member> calls() {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * <p>What the replica sends is always taken off the wire at once, so that the answer to an abort never waits behind
  * unread output.
  */
-public abstract sealed class ReplicaCall<I, O> implements AutoCloseable permits StageCall, FilterCall {
+public abstract sealed class ReplicaCall<I, O> implements AutoCloseable permits StageCall, FilterCall, ListenCall {
     final Replica replica;
     final ClientCall<I, O> wire;
     private final Queue<O> inbox = new ArrayDeque<>();

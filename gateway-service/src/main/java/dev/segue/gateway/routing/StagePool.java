@@ -2,6 +2,7 @@ package dev.segue.gateway.routing;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import com.google.protobuf.ByteString;
 import dev.segue.deployment.plan.StagePlan;
 import dev.segue.operations.memory.FairShare;
 import dev.segue.operations.memory.RecentCache;
@@ -9,6 +10,8 @@ import dev.segue.proto.SegueException;
 import dev.segue.v1.Abilities;
 import dev.segue.v1.DescribeResponse;
 import dev.segue.v1.ReplicaStatus;
+import dev.segue.v1.Strip;
+import dev.segue.v1.StripHeard;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +40,8 @@ public final class StagePool {
     private final RecentCache<Topic, String> lastAddresses = RecentCache.ofCount(MAX_AFFINITIES);
     private final Multiset<String> placesByKey = HashMultiset.create();
 
+    private final ListenQueue<Strip, StripHeard> strips = ListenQueue.ofStrips(this::listeners);
+    private final ListenQueue<ByteString, Float> turns = ListenQueue.ofTurns(this::listeners);
     private DescribeResponse lastReport = DescribeResponse.getDefaultInstance();
     private long turn;
 
@@ -46,6 +51,16 @@ public final class StagePool {
 
     public StagePlan plan() {
         return plan;
+    }
+
+    /** Where a transcriber is asked which frames are speech. */
+    public ListenQueue<Strip, StripHeard> strips() {
+        return strips;
+    }
+
+    /** Where a transcriber is asked how finished a turn sounds. */
+    public ListenQueue<ByteString, Float> turns() {
+        return turns;
     }
 
     /** Takes a new request's place on the best replica, or refuses at once as full or unavailable. */
@@ -200,6 +215,10 @@ public final class StagePool {
 
     private Stream<Member> suitable(Predicate<Abilities> suits) {
         return serving().filter(member -> suits.test(member.replica().report().getAbilities()));
+    }
+
+    private synchronized List<Replica> listeners() {
+        return suitable(Abilities::getListens).map(Member::replica).toList();
     }
 
     private boolean hasRole(Replica replica) {

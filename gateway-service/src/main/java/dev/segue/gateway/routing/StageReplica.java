@@ -78,7 +78,12 @@ final class StageReplica extends Replica {
                     return;
                 }
                 heard();
-                foreignCalls = Math.max(0, beat.getCalls() - calls.size());
+                foreignCalls = Math.max(
+                        0,
+                        beat.getCalls()
+                                - (int) calls.stream()
+                                        .filter(StageCall.class::isInstance)
+                                        .count());
                 if (!beat.hasReport()) {
                     return;
                 }

@@ -1,5 +1,8 @@
 package dev.segue.gateway.session;
 
+import com.google.protobuf.ByteString;
+import dev.segue.gateway.pacing.Playhead;
+import dev.segue.v1.Audio;
 import dev.segue.v1.ConverseResponse;
 import dev.segue.v1.End;
 import dev.segue.v1.FinishReason;
@@ -13,10 +16,14 @@ import dev.segue.v1.ReplyStarted;
 import dev.segue.v1.Role;
 import dev.segue.v1.ToolCall;
 import dev.segue.v1.ToolCallDelta;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One reply as the client is told of it: a request's events become items of the history, and pieces of those. */
@@ -29,42 +36,68 @@ final class Answer {
     private final List<Entry> items = new ArrayList<>();
     private final Map<Integer, Entry> calls = new HashMap<>();
     private final Voiced voiced = new Voiced();
+    private final UnaryOperator<ByteString> output;
+    private final BiConsumer<ByteString, Duration> onSound;
+    private final Consumer<ReplyEnded> onEnd;
     private @Nullable String previousItemId;
     private @Nullable Entry message;
 
-    /** Announces the reply. Its items will follow {@code previousItemId}. */
-    Answer(String id, Wish wish, @Nullable String previousItemId, History history, Events events) {
+    /**
+     * Announces the reply. Its items will follow {@code previousItemId}.
+     *
+     * @param onSound told of each piece of the talker's audio, and of how soon the listener reaches it
+     */
+    Answer(
+            String id,
+            Wish wish,
+            @Nullable String previousItemId,
+            History history,
+            Events events,
+            BiConsumer<ByteString, Duration> onSound,
+            Consumer<ReplyEnded> onEnd) {
+        this.output = wish.settings().output().fromTalker();
+        this.onSound = onSound;
+        this.onEnd = onEnd;
         this.id = id;
         this.spoken = wish.settings().speaks();
         this.timeline = wish.timeline();
         this.previousItemId = previousItemId;
         this.history = history;
         this.events = events;
-        events.add(event().setReplyStarted(
-                        ReplyStarted.newBuilder().setSpoken(spoken).putAllMetadata(wish.metadata())));
+        events.add(event().setReplyStarted(ReplyStarted.newBuilder()
+                .setSpoken(spoken)
+                .putAllMetadata(wish.metadata())
+                .setOutOfBand(wish.kind() == Wish.Kind.OUT_OF_BAND)));
     }
 
     String id() {
         return id;
     }
 
-    boolean writes(Entry entry) {
-        return items.contains(entry);
+    boolean writes(String itemId) {
+        return items.stream().anyMatch(entry -> entry.id().equals(itemId));
     }
 
-    void pass(GenerateResponse from, long nowNanos) {
+    /** Whether the client has had anything to play or to show. */
+    boolean hasBegun() {
+        return !calls.isEmpty() || (spoken ? voiced.hasBegun() : message != null);
+    }
+
+    /** For text that no stage has written. */
+    void write(String text) {
+        events.add(event().setPiece(text(text)));
+    }
+
+    void pass(GenerateResponse from, Playhead playhead, long nowNanos) {
         ReplyPiece.Builder piece = ReplyPiece.newBuilder();
         switch (from.getEventCase()) {
-            case TEXT -> {
-                Entry entry = message();
-                entry.setText(0, entry.message().getParts(0).getText() + from.getText());
-                voiced.wrote(from.getText());
-                piece.setItemId(entry.id()).setText(from.getText());
-            }
+            case TEXT -> piece = text(from.getText());
             case AUDIO -> {
-                voiced.sent(from.getAudio(), nowNanos);
+                Audio audio = from.getAudio();
+                onSound.accept(audio.getPcm(), voiced.unplayed());
+                voiced.sent(audio, playhead);
                 timeline.audioSent(nowNanos);
-                piece.setItemId(message().id()).setAudio(from.getAudio());
+                piece.setItemId(message().id()).setAudio(audio.toBuilder().setPcm(output.apply(audio.getPcm())));
             }
             case TOOL_CALL -> {
                 ToolCallDelta delta = from.getToolCall();
@@ -104,12 +137,20 @@ final class Answer {
         timeline.add(end, startedNanos);
         timeline.writeTo(ended);
         events.add(event().setReplyEnded(ended));
+        onEnd.accept(ended.clearItems().build());
         if (!stoppedShort) {
             voiced.complete();
         } else if (spoken && message != null) {
             // The thinker runs ahead of the talker, and what was never voiced was never heard.
             message.setText(0, voiced.heardBy(voiced.sentMs()));
         }
+    }
+
+    private ReplyPiece.Builder text(String text) {
+        Entry entry = message();
+        entry.setText(0, entry.message().getParts(0).getText() + text);
+        voiced.wrote(text);
+        return ReplyPiece.newBuilder().setItemId(entry.id()).setText(text);
     }
 
     private Entry message() {

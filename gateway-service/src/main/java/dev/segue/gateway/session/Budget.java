@@ -1,5 +1,7 @@
 package dev.segue.gateway.session;
 
+import dev.segue.gateway.sound.Reel;
+import dev.segue.media.Pcm16;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.ImageDetail;
@@ -24,7 +26,7 @@ final class Budget {
     private static final int MESSAGE_TOKENS = 4;
 
     /** Models that take sound as it is spend about 25 tokens on a second of it. */
-    private static final int RECORDING_BYTES_PER_TOKEN = Microphone.RATE_HZ * AudioBuffer.SAMPLE_BYTES / 25;
+    private static final int RECORDING_BYTES_PER_TOKEN = Reel.RATE_HZ * Pcm16.BYTES_PER_SAMPLE / 25;
 
     private final History history;
     private final SessionLimits limits;
@@ -89,7 +91,7 @@ final class Budget {
         int images = pictured.stream().mapToInt(entry -> entry.images().size()).sum();
         while (images > limits.maxImages()) {
             images -= pictured.getFirst().images().size();
-            history.remove(pictured.removeFirst());
+            history.retire(pictured.removeFirst());
         }
     }
 
@@ -112,7 +114,7 @@ final class Budget {
             for (Entry entry : turns.removeFirst()) {
                 if (!picture.equals(Optional.of(entry))) {
                     held -= tokens(entry);
-                    history.remove(entry);
+                    history.retire(entry);
                 }
             }
         }

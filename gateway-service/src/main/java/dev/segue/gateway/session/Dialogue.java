@@ -1,13 +1,10 @@
 package dev.segue.gateway.session;
 
 import com.google.protobuf.ByteString;
-import dev.segue.deployment.StageRole;
-import dev.segue.gateway.time.NanoClock;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.ClearAudio;
 import dev.segue.v1.ConverseRequest;
-import dev.segue.v1.End;
 import dev.segue.v1.Failure;
 import dev.segue.v1.Item;
 import dev.segue.v1.ItemHeard;
@@ -15,59 +12,60 @@ import dev.segue.v1.ItemStatus;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
 import dev.segue.v1.PlacedItem;
-import dev.segue.v1.Recording;
 import dev.segue.v1.RefusalReason;
 import dev.segue.v1.Role;
+import dev.segue.v1.SessionRecord;
 import dev.segue.v1.SessionSettings;
-import dev.segue.v1.SpeechMark;
 import dev.segue.v1.StartReply;
 import dev.segue.v1.Transcript;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Joins the parts of a session: it gives each command to its part, and after anything has happened lets each part take
- * its next step. For the session's thread.
- */
+/** Joins the parts of a session. It gives each command to its part, and then does what has become due. For the session's thread. */
 final class Dialogue implements Microphone.Listener {
     private static final int MAX_METADATA_BYTES = 16 << 10;
 
     private final SessionRequests requests;
     private final Events events;
     private final Allotment.Lease memory;
-    private final NanoClock clock;
-
+    private final Alarms alarms;
+    private final Minutes minutes;
     private final History history;
     private final Pictures pictures;
     private final Budget budget;
     private final SessionContext context;
-    private final WarmUps warmUps;
+    private final Anticipation anticipation;
     private final Replies replies;
     private final Items items;
-    private final Transcriptions transcriptions;
     private final Screener screener;
+    private final Transcriptions transcriptions;
     private final Microphone microphone;
     private Settings settings;
+    private boolean greeted;
     private @Nullable SegueException ending;
 
-    Dialogue(SessionRequests requests, Events events, SessionLimits limits, Allotment.Lease memory, NanoClock clock) {
+    Dialogue(SessionRequests requests, Events events, SessionLimits limits, Allotment.Lease memory, Alarms alarms) {
         this.requests = requests;
         this.events = events;
         this.memory = memory;
-        this.clock = clock;
+        this.alarms = alarms;
         settings = Settings.defaults(requests.pipeline());
-        history = new History(events);
-        pictures = new Pictures(history, clock);
+        minutes = new Minutes(requests.pipeline().plan().gateway().sessionWebhook() != null, alarms::nanos);
+        history = new History(events, minutes);
+        pictures = new Pictures(history, alarms::nanos);
         budget = new Budget(history, limits);
         context = new SessionContext(history, pictures, budget, events);
-        warmUps = new WarmUps(requests, context, clock);
-        replies = new Replies(requests, context, warmUps, history, events, clock);
+        anticipation = new Anticipation(requests, context, alarms, this::opening);
+        microphone = new Microphone(settings, requests, events, alarms, this);
+        replies = new Replies(requests, context, anticipation, history, microphone, events, alarms, minutes);
         items = new Items(history, replies, requests, events);
-        transcriptions = new Transcriptions(requests);
         screener = new Screener(requests, history);
-        microphone = new Microphone(settings, this);
+        transcriptions = new Transcriptions(requests, screener, events, alarms, result -> {
+            microphone.heard(result.transcript());
+            replies.heard(result);
+        });
         events.add(Events.event().setSessionId(requests.sessionId()).setOpened(settings.all()));
     }
 
@@ -93,47 +91,40 @@ final class Dialogue implements Microphone.Listener {
         }
     }
 
-    /** Takes every step that has become possible, in the order of a turn. */
-    void advance() {
-        warmUps.advance();
-        for (var result = transcriptions.poll(); result.isPresent(); result = transcriptions.poll()) {
-            screen(result.get());
-        }
-        screener.advance();
+    /** What follows from any event: the floor learns of the replies, and the replies of the floor. */
+    void react() {
+        tellFloor();
+        microphone.proceed();
         replies.relay();
-        if (!transcriptions.isBusy() && !screener.isBusy()) {
-            replies.startIfWanted();
-        }
-        // What was made ahead is kept while its turn's words are with the filters.
-        if (!screener.isBusy()) {
-            replies.workAhead(transcriptions
-                    .guessed()
-                    .filter(_ -> settings.repliesUnasked() && !isBusy())
+        // What was made ahead is kept while its turn's words are on their way.
+        if (!isHearing()) {
+            replies.startWanted();
+            tellFloor();
+            anticipation.expect(microphone
+                    .expected()
+                    .filter(_ -> settings.repliesUnasked() && !replies.isBusy())
                     .map(words -> context.reply(settings, words))
                     .orElse(null));
         }
-        memory.hold(microphone.bytes() + transcriptions.bytes() + history.bytes());
-    }
-
-    /** Warm-ups start only here, so that a question and the request for its reply, sent together, cause none. */
-    void tick() {
-        if (settings.replies() && !isBusy() && !transcriptions.isPaused()) {
-            warmUps.startIfStale(settings);
-            warmUps.advance();
-        }
+        anticipation.refresh(List.of(settings, history.version(), microphone.settled(), mayPrefill()));
+        memory.hold(microphone.bytes() + transcriptions.bytes() + history.bytes() + replies.bytes() + minutes.bytes());
     }
 
     /** Whether something that the client is owed is still to come. */
     boolean isBusy() {
-        return replies.isBusy() || transcriptions.isBusy() || screener.isBusy();
+        return replies.isBusy() || replies.isBusyAside() || isHearing();
     }
 
-    boolean hasRoom() {
-        return events.hasRoomForCommands() && transcriptions.hasRoom() && screener.hasRoom();
+    /** Any other command waits for the audio before it, so that the two take effect in the order in which they were sent. */
+    boolean hasRoomFor(boolean audio) {
+        return events.hasRoomForCommands()
+                && transcriptions.hasRoom()
+                && screener.hasRoom()
+                && (audio ? microphone.hasRoom() : microphone.hasCaughtUp() && !replies.isStopping());
     }
 
     void endInput() {
-        microphone.stopTurn();
+        microphone.hangUp();
     }
 
     /** From now on audio is ignored and replies are refused, so that the work under way is the last. */
@@ -142,64 +133,100 @@ final class Dialogue implements Microphone.Listener {
         microphone.clear();
     }
 
-    void close() {
+    /** Returns the session's record, if one is wanted. */
+    Optional<SessionRecord.Builder> close() {
         replies.close();
-        warmUps.close();
+        anticipation.close();
+        microphone.close();
         transcriptions.close();
         screener.close();
         memory.close();
+        history.cutByClock().run();
+        return minutes.close(history.entries());
     }
 
     @Override
-    public void started(SpeechMark mark) {
-        events.add(Events.event().setSpeechStarted(mark));
+    public void started() {
         if (settings.detection().getInterruptReply()) {
             replies.interrupt();
         }
     }
 
     @Override
-    public void paused(Recording soFar) {
-        if (transcribes()) {
-            transcriptions.pause(settings.transcription(soFar));
-        }
-        warmUps.yieldFrameTo(context.reply(settings, ""));
+    public void paused() {
+        anticipation.yieldFrameTo(context.reply(settings, ""));
     }
 
     @Override
-    public void resumed() {
-        transcriptions.resume();
+    public void detected(Duration quiet) {
+        wishReply(quiet, !requests.transcribes());
     }
 
     @Override
-    public void stopped(SpeechMark mark, Recording turn, Duration quiet) {
-        events.add(Events.event().setSpeechStopped(mark));
-        addTurn(mark.getItemId(), turn);
-        if (settings.repliesUnasked()) {
-            long nowNanos = clock.nanos();
-            replies.turnEnded(
-                    new Wish(settings, Map.of(), false, new Timeline(nowNanos - quiet.toNanos(), nowNanos)),
-                    !transcribes());
+    public void ended(Utterance turn, Part part) {
+        Entry entry = addTurn(turn.itemId(), part);
+        turn.dictation().ifPresent(dictation -> transcriptions.addTurn(entry, dictation, turn.captioned()));
+    }
+
+    @Override
+    public void silent(String itemId) {
+        addTurn(itemId, Part.newBuilder().setText("").build()).markSilence();
+        events.add(Events.event()
+                .setHeard(ItemHeard.newBuilder().setItemId(itemId).setTranscript(Transcript.getDefaultInstance())));
+        wishReply(Duration.ZERO, true);
+    }
+
+    @Override
+    public boolean isReady() {
+        return transcriptions.hasRoom() && !replies.isStopping();
+    }
+
+    private void tellFloor() {
+        Duration unplayed = history.unplayed();
+        if (unplayed.isPositive()) {
+            alarms.set(this, unplayed, this::tellFloor);
         }
+        microphone.replying(replies.isBusy() || unplayed.isPositive());
+    }
+
+    private boolean isHearing() {
+        return transcriptions.isBusy() || screener.isBusy();
+    }
+
+    private boolean mayPrefill() {
+        return settings.replies() && ending == null && !isBusy() && !microphone.isPaused();
+    }
+
+    private Optional<SessionContext.Question> opening() {
+        return mayPrefill() ? context.warmUp(settings, microphone.settled()) : Optional.empty();
     }
 
     private void configure(SessionSettings update) {
         settings = settings.with(update, requests);
         microphone.configure(settings);
         events.add(Events.event().setSessionId(requests.sessionId()).setConfigured(settings.all()));
+        if (update.hasGreeting()) {
+            greet();
+        }
     }
 
-    private void listen(ByteString pcm) {
+    private void greet() {
+        if (!greeted && ending == null && settings.greets()) {
+            greeted = true;
+            replies.greet(Wish.of(Wish.Kind.GREETING, settings, timeline(Duration.ZERO)));
+        }
+    }
+
+    private void listen(ByteString audio) {
         if (ending == null) {
-            memory.grow(pcm.size());
-            microphone.append(pcm);
+            microphone.append(audio, memory);
+            greet();
         }
     }
 
     private void commit() {
         refuseIfEnding();
-        Microphone.Committed committed = microphone.commit();
-        addTurn(committed.itemId(), committed.turn());
+        microphone.commit();
     }
 
     private void clear() {
@@ -207,11 +234,7 @@ final class Dialogue implements Microphone.Listener {
         events.add(Events.event().setCleared(ClearAudio.getDefaultInstance()));
     }
 
-    private void addTurn(String itemId, Recording turn) {
-        Part part = (transcribes()
-                        ? Part.newBuilder().setText("")
-                        : Part.newBuilder().setRecording(turn))
-                .build();
+    private Entry addTurn(String itemId, Part part) {
         Entry entry = history.add(
                 Item.newBuilder()
                         .setId(itemId)
@@ -221,14 +244,18 @@ final class Dialogue implements Microphone.Listener {
                         .build(),
                 null);
         events.add(Events.event().setCommitted(history.placed(entry)));
-        if (transcribes()) {
-            transcriptions.addTurn(entry, settings.transcription(turn));
-        }
         trim();
+        return entry;
+    }
+
+    private void wishReply(Duration waited, boolean knownToHaveWords) {
+        if (settings.repliesUnasked()) {
+            replies.turnEnded(Wish.of(Wish.Kind.UNASKED, settings, timeline(waited)), knownToHaveWords);
+        }
     }
 
     private void add(PlacedItem placed, String eventId) {
-        Item item = items.checked(placed.getItem());
+        Item item = items.checked(placed.getItem(), settings.input());
         if (item.getSpokenPartsCount() > 0) {
             refuseIfEnding();
         }
@@ -250,12 +277,12 @@ final class Dialogue implements Microphone.Listener {
     private void place(Item item, PlacedItem placed) {
         Entry entry = history.add(item, placed.hasPreviousItemId() ? placed.getPreviousItemId() : null);
         events.add(Events.event().setItemAdded(history.placed(entry)));
-        for (int part : transcribes() ? item.getSpokenPartsList() : List.<Integer>of()) {
-            transcriptions.add(
+        for (int part : requests.transcribes() ? item.getSpokenPartsList() : List.<Integer>of()) {
+            entry.setText(part, "");
+            transcriptions.addRecording(
                     entry,
                     part,
                     settings.transcription(item.getMessage().getParts(part).getRecording()));
-            entry.setText(part, "");
         }
         pictures.added(entry);
         trim();
@@ -274,48 +301,26 @@ final class Dialogue implements Microphone.Listener {
         if (!once.replies()) {
             throw SegueException.invalid("mode", "A transcription session gives no replies.");
         }
-        if (start.getSerializedSize() - start.getSettings().getSerializedSize() > MAX_METADATA_BYTES) {
+        if (start.toBuilder().clearSettings().clearInput().build().getSerializedSize() > MAX_METADATA_BYTES) {
             throw SegueException.invalid(
                     "metadata", "A reply's metadata has at most " + MAX_METADATA_BYTES + " bytes.");
         }
-        long nowNanos = clock.nanos();
-        replies.ask(new Wish(once, start.getMetadataMap(), true, new Timeline(nowNanos, nowNanos)));
-    }
-
-    private void screen(Transcriptions.Result result) {
-        screener.spoken(result.entry(), result.part(), result.text(), new Screener.Outcome() {
-            @Override
-            public void passed(Message message) {
-                heard(result.reworded(message.getParts(result.part()).getText()));
-            }
-
-            @Override
-            public void failed(Failure why) {
-                heard(result.failed(why));
-            }
-        });
-    }
-
-    private void heard(Transcriptions.Result result) {
-        result.entry().setText(result.part(), result.text());
-        End end = result.end();
-        ItemHeard.Builder heard =
-                ItemHeard.newBuilder().setItemId(result.entry().id()).setPartIndex(result.part());
-        if (end.hasFailure()) {
-            heard.setFailure(end.getFailure());
-        } else {
-            heard.setTranscript(
-                    end.getTranscriptsCount() == 0 ? Transcript.getDefaultInstance() : end.getTranscripts(0));
+        Wish wish = new Wish(
+                start.getOutOfBand() ? Wish.Kind.OUT_OF_BAND : Wish.Kind.ASKED,
+                once,
+                start.getMetadataMap(),
+                start.hasInput() ? Optional.of(items.input(start.getInput(), settings.input())) : Optional.empty(),
+                timeline(Duration.ZERO));
+        memory.grow(wish.bytes());
+        replies.ask(wish);
+        if (!start.getOutOfBand()) {
+            greet();
         }
-        int stageId = end.getStageTimesCount() == 0 ? 0 : end.getStageTimes(0).getStageId();
-        events.add(Events.event().setStageId(stageId).setHeard(heard));
-        replies.heard(result);
     }
 
-    /** Without a transcriber, a thinker that takes recordings gets them as they are. */
-    private boolean transcribes() {
-        return requests.pipeline().stage(StageRole.TRANSCRIBER).isPresent()
-                || !requests.pipeline().thinkerHears();
+    private Timeline timeline(Duration waited) {
+        long nowNanos = alarms.nanos();
+        return new Timeline(nowNanos - waited.toNanos(), nowNanos);
     }
 
     private void refuseIfEnding() {

@@ -9,15 +9,24 @@ import dev.segue.v1.Role;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One item of a history, which changes as it is heard, written or cut. */
 final class Entry {
+    private final double addedS;
     private Item item;
+    private boolean silence;
     private @Nullable Voiced voiced;
 
-    Entry(Item item) {
+    Entry(Item item, double addedS) {
         this.item = item;
+        this.addedS = addedS;
+    }
+
+    /** From the session's start. */
+    double addedS() {
+        return addedS;
     }
 
     String id() {
@@ -30,6 +39,20 @@ final class Entry {
 
     Message message() {
         return item.getMessage();
+    }
+
+    /** As the thinker reads it. An empty turn would be left out, and the assistant would seem to be in mid-reply. */
+    Message prompt() {
+        return silence ? HistoryWriter.text(Role.ROLE_USER, "(silence)") : message();
+    }
+
+    /** Says that it stands for a time in which the user said nothing. */
+    void markSilence() {
+        silence = true;
+    }
+
+    String text() {
+        return message().getPartsList().stream().map(Part::getText).collect(Collectors.joining());
     }
 
     Role role() {

@@ -4,6 +4,7 @@ import dev.segue.gateway.time.NanoClock;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.ConverseResponse;
 import dev.segue.v1.Failure;
+import dev.segue.v1.ItemHearing;
 import dev.segue.v1.Refusal;
 import dev.segue.v1.RefusalReason;
 import java.util.ArrayDeque;
@@ -65,6 +66,13 @@ final class Events {
                 .setEventId(eventId.length() > MAX_EVENT_ID_CHARS ? "" : eventId)
                 .setFailure(why.failure())
                 .setReason(reason)));
+    }
+
+    void caption(String itemId, int part, String text) {
+        add(event().setHearing(ItemHearing.newBuilder()
+                .setItemId(itemId)
+                .setPartIndex(part)
+                .setText(text)));
     }
 
     synchronized boolean hasRoomForReply() {

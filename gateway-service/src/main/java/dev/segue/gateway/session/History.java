@@ -3,13 +3,13 @@ package dev.segue.gateway.session;
 import dev.segue.operations.memory.RecentCache;
 import dev.segue.v1.Item;
 import dev.segue.v1.ItemTruncated;
-import dev.segue.v1.Part;
 import dev.segue.v1.PlacedItem;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A session's items, in order. It tells the client of each one that leaves, and of each cut. */
@@ -21,13 +21,26 @@ final class History {
     private final RecentCache<String, Boolean> departedIds = RecentCache.ofCount(REMEMBERED_IDS);
     private final Events events;
 
-    History(Events events) {
+    private final Minutes minutes;
+
+    History(Events events, Minutes minutes) {
         this.events = events;
+        this.minutes = minutes;
+    }
+
+    /** An empty one, for items that belong to no conversation. */
+    History scratch() {
+        return new History(events, minutes);
     }
 
     /** A view, oldest first. */
     List<Entry> entries() {
         return Collections.unmodifiableList(entries);
+    }
+
+    /** Equal until an item comes, goes or changes. */
+    List<Item> version() {
+        return entries.stream().map(Entry::item).toList();
     }
 
     Optional<Entry> find(String id) {
@@ -53,7 +66,7 @@ final class History {
                         : find(previousId)
                                 .map(found -> entries.indexOf(found) + 1)
                                 .orElse(entries.size());
-        Entry entry = new Entry(item);
+        Entry entry = new Entry(item, minutes.nowS());
         entries.add(index, entry);
         return entry;
     }
@@ -64,6 +77,12 @@ final class History {
                 .setItem(entry.outline())
                 .setPreviousItemId(index <= 0 ? "" : entries.get(index - 1).id())
                 .build();
+    }
+
+    /** As {@link #remove}, for an item that leaves for lack of room, and so stays in the session's record. */
+    void retire(Entry entry) {
+        minutes.keep(entry);
+        remove(entry);
     }
 
     void remove(Entry entry) {
@@ -78,15 +97,23 @@ final class History {
         cut(entry, playedMs, false);
     }
 
-    /** Cuts the latest spoken reply where its listener should be, if that is not its end. */
-    void cutByClock(long nowNanos) {
-        entries.reversed().stream()
+    /** The cut of the latest spoken reply at where its listener is now, to be made once it has ended. */
+    Runnable cutByClock() {
+        Optional<Entry> latest = latestSpoken();
+        OptionalLong playedMs =
+                latest.flatMap(Entry::voiced).map(Voiced::playheadMs).orElse(OptionalLong.empty());
+        return () -> playedMs.ifPresent(ms -> cut(latest.orElseThrow(), ms, true));
+    }
+
+    /** How long the latest spoken reply has yet to play. */
+    Duration unplayed() {
+        return latestSpoken().flatMap(Entry::voiced).map(Voiced::unplayed).orElse(Duration.ZERO);
+    }
+
+    private Optional<Entry> latestSpoken() {
+        return entries.reversed().stream()
                 .filter(entry -> entry.voiced().isPresent())
-                .findFirst()
-                .ifPresent(entry -> entry.voiced()
-                        .orElseThrow()
-                        .playheadMs(nowNanos)
-                        .ifPresent(playedMs -> cut(entry, playedMs, true)));
+                .findFirst();
     }
 
     private void cut(Entry entry, long playedMs, boolean byClock) {
@@ -95,9 +122,7 @@ final class History {
                 .setTruncated(ItemTruncated.newBuilder()
                         .setItemId(entry.id())
                         .setAudioEndMs((int) playedMs)
-                        .setText(entry.message().getPartsList().stream()
-                                .map(Part::getText)
-                                .collect(Collectors.joining()))
+                        .setText(entry.text())
                         .setByClock(byClock)));
     }
 }

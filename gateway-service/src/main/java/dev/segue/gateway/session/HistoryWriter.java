@@ -58,6 +58,11 @@ final class HistoryWriter {
         if (role != Role.ROLE_TOOL && next.getPartsCount() + next.getToolCallsCount() == 0) {
             return;
         }
+        if (role == Role.ROLE_ASSISTANT
+                && messages.stream().allMatch(message -> message.getRole() == Role.ROLE_SYSTEM)) {
+            // Strict templates refuse an assistant who speaks first.
+            messages.add(EMPTY_QUESTION);
+        }
         boolean joins = !messages.isEmpty()
                 && messages.getLast().getRole() == role
                 && (role == Role.ROLE_USER || role == Role.ROLE_ASSISTANT);

@@ -1,15 +1,21 @@
 package dev.segue.gateway.session;
 
+import dev.segue.gateway.sound.Wire;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
+import dev.segue.v1.ConverseResponse;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Item;
 import dev.segue.v1.ItemStatus;
 import dev.segue.v1.ItemTruncated;
 import dev.segue.v1.Message;
+import dev.segue.v1.Part;
 import dev.segue.v1.RefusalReason;
+import dev.segue.v1.ReplyInput;
 import dev.segue.v1.Role;
 import dev.segue.v1.TruncateItem;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** The client's commands on the history. */
@@ -29,7 +35,7 @@ final class Items {
     }
 
     /** The item as the history is to hold it. Refuses one that no request could be run with. */
-    Item checked(Item sent) {
+    Item checked(Item sent, Wire wire) {
         if (sent.getId().length() > MAX_ID_CHARS) {
             throw SegueException.invalid("item.id", "An item's id has at most " + MAX_ID_CHARS + " characters.");
         }
@@ -46,10 +52,7 @@ final class Items {
                     "A history holds at most %d items and %d bytes. Delete some."
                             .formatted(SessionLimits.MAX_ITEMS, SessionLimits.MAX_HISTORY_BYTES));
         }
-        Message.Builder message = sent.getMessage().toBuilder();
-        if (message.getRole() == Role.ROLE_UNSPECIFIED) {
-            message.setRole(Role.ROLE_USER);
-        }
+        Message message = completed(sent.getMessage(), wire);
         requests.check(GenerateRequest.newBuilder()
                 .setConversation(Conversation.newBuilder().addMessages(message))
                 .build());
@@ -64,6 +67,25 @@ final class Items {
         return item.build();
     }
 
+    /** A reply's own conversation. It is checked as any request is, when that reply starts. */
+    List<Entry> input(ReplyInput input, Wire wire) {
+        if (input.getItemsCount() > SessionLimits.MAX_ITEMS) {
+            throw SegueException.invalid("input", "A reply's input has at most " + SessionLimits.MAX_ITEMS + " items.");
+        }
+        return input.getItemsList().stream()
+                .map(item -> item.hasMessage()
+                        ? new Entry(
+                                item.toBuilder()
+                                        .setMessage(completed(item.getMessage(), wire))
+                                        .build(),
+                                0)
+                        : history.find(item.getId())
+                                .orElseThrow(() -> SegueException.invalid(
+                                        "input",
+                                        "The history has no item with the id %.128s.".formatted(item.getId()))))
+                .toList();
+    }
+
     void retrieve(String id) {
         events.add(Events.event()
                 .setRetrieved(history.find(id)
@@ -72,10 +94,7 @@ final class Items {
     }
 
     void delete(String id) {
-        stopWriting("delete", id);
-        history.find(id)
-                .ifPresentOrElse(
-                        history::remove, () -> events.add(Events.event().setDeleted(id)));
+        change("delete", id, history::remove, Events.event().setDeleted(id));
     }
 
     void truncate(TruncateItem cut) {
@@ -85,23 +104,34 @@ final class Items {
                 .isPresent()) {
             throw SegueException.invalid("item_id", "Only the assistant's items can be truncated.");
         }
-        stopWriting("truncate", id);
-        history.find(id)
-                .ifPresentOrElse(
-                        entry -> history.cut(entry, Integer.toUnsignedLong(cut.getAudioEndMs())),
-                        () -> events.add(Events.event()
-                                .setTruncated(
-                                        ItemTruncated.newBuilder().setItemId(id).setAudioEndMs(cut.getAudioEndMs()))));
+        change(
+                "truncate",
+                id,
+                entry -> history.cut(entry, Integer.toUnsignedLong(cut.getAudioEndMs())),
+                Events.event()
+                        .setTruncated(ItemTruncated.newBuilder().setItemId(id).setAudioEndMs(cut.getAudioEndMs())));
     }
 
     /** An item that has left the history by itself is no fault of the client's, so only one it never held is refused. */
-    private void stopWriting(String command, String id) {
+    private void change(String command, String id, Consumer<Entry> change, ConverseResponse.Builder ifGone) {
         if (!history.everHeld(id)) {
             throw unknown(command, id);
         }
-        if (history.find(id).filter(replies::isWriting).isPresent()) {
-            replies.stop(false);
+        replies.whenLeftAlone(id, () -> history.find(id).ifPresentOrElse(change, () -> events.add(ifGone)));
+    }
+
+    private static Message completed(Message sent, Wire wire) {
+        Message.Builder message = sent.toBuilder();
+        if (message.getRole() == Role.ROLE_UNSPECIFIED) {
+            message.setRole(Role.ROLE_USER);
         }
+        for (Part.Builder part : message.getPartsBuilderList()) {
+            if (part.getRecording().hasPcm() && part.getRecording().getPcm().getSampleRateHz() == 0) {
+                part.getRecordingBuilder()
+                        .setPcm(wire.pcm(part.getRecording().getPcm().getData()));
+            }
+        }
+        return message.build();
     }
 
     private static Refused unknown(String command, String id) {

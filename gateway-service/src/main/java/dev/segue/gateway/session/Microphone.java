@@ -1,171 +1,405 @@
 package dev.segue.gateway.session;
 
 import com.google.protobuf.ByteString;
-import dev.segue.media.TurnDetector;
-import dev.segue.media.TurnEvent;
+import dev.segue.gateway.floor.Cue;
+import dev.segue.gateway.floor.Floor;
+import dev.segue.gateway.floor.Move;
+import dev.segue.gateway.sound.OwnVoice;
+import dev.segue.gateway.sound.Reel;
+import dev.segue.gateway.sound.SpeechFinder;
+import dev.segue.media.Pcm16;
+import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
-import dev.segue.v1.Pcm;
-import dev.segue.v1.Recording;
+import dev.segue.v1.IdleTimeout;
+import dev.segue.v1.Part;
 import dev.segue.v1.RefusalReason;
 import dev.segue.v1.SpeechMark;
+import dev.segue.v1.Transcript;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Objects;
-import java.util.OptionalLong;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Buffers a session's audio and cuts it into turns, where the speaker stops or the client says. */
+/** A session's audio on its way to turns. It gives the {@link Floor} its cues, and makes the floor's moves. */
 final class Microphone {
-    /** Told of each detected turn: {@code started (paused resumed)* paused? stopped}, unless it is dropped. */
     interface Listener {
-        void started(SpeechMark mark);
+        /** The speaker has taken the floor. */
+        void started();
 
-        /** If the turn stops next, {@code soFar} holds every word of it. */
-        void paused(Recording soFar);
+        void paused();
 
-        void resumed();
+        /** The turn is over, and is to enter the history as {@code part}. */
+        void ended(Utterance turn, Part part);
 
-        /** The last spoken sample lies {@code quiet} before the latest. */
-        void stopped(SpeechMark mark, Recording turn, Duration quiet);
+        /** Comes before {@link #ended}, if it is the gateway that ends the turn. The last spoken sample lies {@code quiet} before the latest. */
+        void detected(Duration quiet);
+
+        void silent(String itemId);
+
+        /** If not, the audio waits until {@link #proceed}. */
+        boolean isReady();
     }
 
-    /** A turn that the client ended. */
-    record Committed(String itemId, Recording turn) {}
+    /** What is kept while nobody speaks: more than the longest prefix padding. */
+    private static final long IDLE_SAMPLES = 12L * Reel.RATE_HZ;
 
-    static final int RATE_HZ = 24_000;
+    private static final long MAX_SAMPLES = Floor.MAX_TURN.toSeconds() * Reel.RATE_HZ;
 
-    private static final long MAX_SAMPLES = SessionLimits.MAX_TURN.toSeconds() * RATE_HZ;
+    /** More audio is taken while no more than this waits to be heard. */
+    private static final long MAX_BEHIND_SAMPLES = 2L * Reel.RATE_HZ;
 
-    /** What is kept while nobody speaks: more than the longest prefix padding and the detector's look back. */
-    private static final long IDLE_SAMPLES = 12L * RATE_HZ;
+    /** What the model of turns' ends takes. */
+    private static final long JUDGED_SAMPLES = 8L * Reel.RATE_HZ;
 
-    private final AudioBuffer buffer = new AudioBuffer();
+    private static final Duration LULL = Duration.ofMillis(500);
+
+    private final SessionRequests requests;
+    private final Events events;
+    private final Alarms alarms;
     private final Listener listener;
-    private final TurnDetector detector;
-    private boolean detecting;
+    private final Reel reel = new Reel();
+    private final OwnVoice ownVoice = new OwnVoice(reel);
+    private final Queue<Cue> cues = new ArrayDeque<>();
+    private final Floor floor;
+    private Settings settings;
+    private Consumer<ByteString> input;
 
-    /** The item that the detected turn will become. */
-    private @Nullable String turnId;
+    /** Absent while the client ends the turns itself. */
+    private @Nullable SpeechFinder finder;
 
-    /** Where the first voice in the buffer is. The detector keeps this up even while it ends no turns. */
-    private OptionalLong firstVoice = OptionalLong.empty();
+    /** Where the audio that the client could commit begins. */
+    private long bufferStart;
 
-    Microphone(Settings settings, Listener listener) {
+    private @Nullable Utterance turn;
+    private boolean inDoubt;
+    private @Nullable String expected;
+    private @Nullable Future<?> verdict;
+    private String language = "";
+    private boolean replying;
+    private boolean proceeding;
+
+    Microphone(Settings settings, SessionRequests requests, Events events, Alarms alarms, Listener listener) {
+        this.settings = settings;
+        this.requests = requests;
+        this.events = events;
+        this.alarms = alarms;
         this.listener = listener;
-        detector = new TurnDetector(RATE_HZ, settings.detector());
-        detecting = settings.detection().getEnabled();
+        floor = new Floor(settings.detection());
+        input = settings.input().onto(reel);
+        listenAfresh();
     }
 
-    static Recording recording(ByteString pcm) {
-        return Recording.newBuilder()
-                .setPcm(Pcm.newBuilder().setData(pcm).setSampleRateHz(RATE_HZ))
-                .build();
-    }
-
-    void configure(Settings settings) {
-        detector.configure(settings.detector());
-        if (detecting != settings.detection().getEnabled()) {
-            detecting = !detecting;
+    void configure(Settings changed) {
+        Settings before = settings;
+        settings = changed;
+        if (changed.input() != before.input()) {
+            input = changed.input().onto(reel);
+        }
+        if (changed.detection().getEnabled() != before.detection().getEnabled()) {
             forgetTurn();
+        } else if (finder != null) {
+            finder.threshold(changed.detection().getThreshold());
+        }
+        tell(new Cue.Rules(changed.detection()));
+    }
+
+    void append(ByteString audio, Allotment.Lease memory) {
+        long samples = settings.input().reelSamples(audio);
+        makeRoom(samples);
+        memory.grow(samples * Pcm16.BYTES_PER_SAMPLE);
+        input.accept(audio);
+        if (finder != null) {
+            finder.listen();
+            proceed();
+            alarms.set(this, LULL, this::lull);
         }
     }
 
-    long bytes() {
-        return buffer.samples() * AudioBuffer.SAMPLE_BYTES;
-    }
-
-    void append(ByteString pcm) {
-        if (pcm.size() % AudioBuffer.SAMPLE_BYTES != 0) {
-            throw SegueException.invalid(
-                    "audio", "Audio must be whole 16-bit samples, but has " + pcm.size() + " bytes.");
-        }
-        makeRoom(pcm.size() / AudioBuffer.SAMPLE_BYTES);
-        buffer.append(pcm);
-        for (TurnEvent event : detector.push(pcm.asReadOnlyByteBuffer())) {
-            if (event instanceof TurnEvent.Started started && firstVoice.isEmpty()) {
-                firstVoice = OptionalLong.of(started.audioStart());
-            }
-            if (detecting) {
-                follow(event);
-            }
-        }
-        if (detecting && turnId == null) {
-            buffer.dropBefore(buffer.end() - IDLE_SAMPLES);
-        }
-    }
-
-    Committed commit() {
-        if (buffer.samples() == 0) {
+    void commit() {
+        if (bufferStart == reel.end()) {
             throw new Refused(RefusalReason.REFUSAL_REASON_NO_AUDIO_TO_COMMIT, "audio", "There is no audio to commit.");
         }
-        Committed committed = new Committed(turnId == null ? Ids.item() : turnId, recording(buffer.upTo(buffer.end())));
+        handOver(turn == null ? utterance(bufferStart, "") : turn, reel.end(), reel.end());
         clear();
-        return committed;
     }
 
     void clear() {
-        buffer.dropBefore(buffer.end());
-        firstVoice = OptionalLong.empty();
+        forgetBefore(reel.end());
         forgetTurn();
     }
 
-    /** Stops a detected turn without waiting for its silence. */
-    void stopTurn() {
-        if (turnId != null) {
-            stop(buffer.end(), buffer.end());
-            detector.abandonTurn();
+    /** Ends a detected turn without waiting for its silence. */
+    void hangUp() {
+        tell(new Cue.Hangup(millis(reel.end())));
+    }
+
+    void replying(boolean now) {
+        if (now != replying) {
+            replying = now;
+            tell(new Cue.Replying(now));
         }
     }
 
-    private void follow(TurnEvent event) {
-        switch (event) {
-            case TurnEvent.Started(long audioStart, long _) -> {
-                turnId = Ids.item();
-                buffer.dropBefore(audioStart);
-                listener.started(mark(buffer.start()));
+    /** Takes a reply's audio, so as to know its echo. */
+    void plays(ByteString pcm, Duration startsIn) {
+        if (finder != null && reel.end() > 0) {
+            ownVoice.plays(pcm, startsIn);
+        }
+    }
+
+    void heard(Transcript transcript) {
+        language = transcript.getText().isEmpty() ? language : transcript.getLanguage();
+    }
+
+    /** Whether there is a voice over the reply that may yet prove to be a turn. */
+    boolean isInDoubt() {
+        return inDoubt;
+    }
+
+    /** The words with which the open turn is about to end. */
+    Optional<String> expected() {
+        return Optional.ofNullable(expected);
+    }
+
+    /** The words with which the open turn is sure to begin. */
+    String settled() {
+        return turn == null ? "" : turn.captioned();
+    }
+
+    /** Whether the open turn's latest words are being transcribed at a pause. */
+    boolean isPaused() {
+        return turn != null && turn.isGuessing();
+    }
+
+    boolean hasRoom() {
+        return behind() <= MAX_BEHIND_SAMPLES;
+    }
+
+    /** Whether all the audio so far has had its effect. */
+    boolean hasCaughtUp() {
+        return behind() < SpeechFinder.FRAME_SAMPLES;
+    }
+
+    long bytes() {
+        return reel.bytes()
+                + ownVoice.bytes()
+                + dictation().map(Dictation::bytes).orElse(0L);
+    }
+
+    /** Gives the floor whatever waits. Its moves may bring more cues, which take their turn. */
+    void proceed() {
+        if (!proceeding) {
+            proceeding = true;
+            for (Optional<Cue> cue = nextCue(); cue.isPresent(); cue = nextCue()) {
+                floor.on(cue.get()).forEach(this::make);
             }
-            case TurnEvent.Paused(long _, long audioEnd) -> listener.paused(recording(buffer.upTo(audioEnd)));
-            case TurnEvent.Resumed _ -> listener.resumed();
-            case TurnEvent.Ended(long speechEnd, long audioEnd) -> stop(speechEnd, audioEnd);
+            proceeding = false;
+            if (finder != null && turn == null) {
+                forgetBefore(finder.place() - IDLE_SAMPLES);
+            }
         }
     }
 
-    private void stop(long speechEnd, long audioEnd) {
-        SpeechMark mark = mark(audioEnd);
-        Recording turn = recording(buffer.upTo(audioEnd));
-        buffer.dropBefore(audioEnd);
-        turnId = null;
-        firstVoice = OptionalLong.empty();
-        listener.stopped(mark, turn, Duration.ofMillis(millis(buffer.end() - speechEnd)));
+    void close() {
+        dropTurn();
     }
 
-    /** A detected turn that has grown too long ends. Otherwise only audio without a voice in it is given up. */
+    private void tell(Cue cue) {
+        cues.add(cue);
+        proceed();
+    }
+
+    private Optional<Cue> nextCue() {
+        if (!cues.isEmpty()) {
+            return Optional.of(cues.remove());
+        }
+        boolean mayHear = listener.isReady()
+                && !floor.awaitsAnswers()
+                && dictation().map(Dictation::hasRoom).orElse(true);
+        return Optional.ofNullable(finder)
+                .filter(_ -> mayHear)
+                .flatMap(SpeechFinder::take)
+                .map(frame -> {
+                    OwnVoice.Source source = ownVoice.of(frame);
+                    if (source == OwnVoice.Source.NEW_ECHO) {
+                        cues.add(new Cue.Echo());
+                    }
+                    return new Cue.Frame(millis(frame.end()), frame.speech() && source == OwnVoice.Source.SPEAKER);
+                });
+    }
+
+    private void make(Move move) {
+        switch (move) {
+            case Move.Begin(long startMs, boolean overReply) -> {
+                turn = utterance(Math.max(bufferStart, place(startMs)), overReply ? language : "");
+                inDoubt = overReply;
+            }
+            case Move.Announce() -> announce();
+            case Move.Dismiss() -> dropTurn();
+            case Move.Peek(long upToMs) -> guess(upToMs);
+            case Move.Pause(long upToMs, boolean judged) -> {
+                guess(upToMs);
+                listener.paused();
+                if (judged) {
+                    judge(upToMs);
+                }
+            }
+            case Move.Expect(String words) -> expected = words;
+            case Move.Resume(boolean settles) -> resume(settles);
+            case Move.Split(long fromMs, long toMs) -> open().settle(reel.quietest(place(fromMs), place(toMs)));
+            case Move.Finish(long speechEndMs, long audioEndMs) -> finish(place(speechEndMs), place(audioEndMs));
+            case Move.Idle(long fromMs, long toMs) -> idle(fromMs, toMs);
+        }
+    }
+
+    private void announce() {
+        inDoubt = false;
+        forgetBefore(open().start());
+        events.add(Events.event().setSpeechStarted(mark(open().start())));
+        if (settings.detection().getInterruptReply()) {
+            ownVoice.stops();
+        }
+        listener.started();
+    }
+
+    private void guess(long upToMs) {
+        open().guess(place(upToMs), words -> tell(new Cue.Words(upToMs, words)));
+    }
+
+    private void judge(long upToMs) {
+        long end = place(upToMs);
+        verdict = requests.judgeTurn(
+                reel.pcm(Math.max(open().start(), end - JUDGED_SAMPLES), end),
+                finished -> tell(new Cue.Verdict(
+                        upToMs,
+                        finished.stream().mapToDouble(Float::doubleValue).findAny())));
+    }
+
+    private void resume(boolean settles) {
+        forgetPause();
+        if (settles) {
+            open().keepGuess();
+        } else {
+            open().dropGuess();
+        }
+    }
+
+    private void finish(long speechEnd, long end) {
+        events.add(Events.event().setSpeechStopped(mark(end)));
+        listener.detected(Duration.ofMillis(millis(reel.end() - speechEnd)));
+        handOver(open(), speechEnd, end);
+        forgetBefore(end);
+    }
+
+    private void handOver(Utterance ended, long speechEnd, long end) {
+        turn = null;
+        inDoubt = false;
+        forgetPause();
+        ended.end(speechEnd, end);
+        Part.Builder part = Part.newBuilder();
+        listener.ended(
+                ended,
+                (ended.dictation().isPresent()
+                                ? part.setText("")
+                                : part.setRecording(reel.recording(ended.start(), end)))
+                        .build());
+    }
+
+    private void idle(long fromMs, long toMs) {
+        String itemId = Ids.item();
+        forgetBefore(place(toMs));
+        events.add(Events.event()
+                .setIdleTimeout(IdleTimeout.newBuilder()
+                        .setItemId(itemId)
+                        .setAudioStartMs((int) fromMs)
+                        .setAudioEndMs((int) toMs)));
+        listener.silent(itemId);
+    }
+
+    private void lull() {
+        if (hasCaughtUp()) {
+            tell(new Cue.Lull());
+        } else {
+            alarms.set(this, LULL, this::lull);
+        }
+    }
+
+    /** The floor ends a detected turn that has grown too long. Otherwise only audio without a voice in it is given up. */
     private void makeRoom(long samples) {
-        if (samples <= MAX_SAMPLES && buffer.samples() + samples > MAX_SAMPLES) {
-            stopTurn();
-            buffer.dropBefore(firstVoice.orElse(buffer.end() - IDLE_SAMPLES));
+        if (finder == null && samples <= MAX_SAMPLES && reel.end() - bufferStart + samples > MAX_SAMPLES) {
+            forgetBefore(SpeechFinder.firstVoice(reel, bufferStart, reel.end()).orElse(reel.end()) - IDLE_SAMPLES);
         }
-        if (buffer.samples() + samples > MAX_SAMPLES) {
+        if ((finder == null ? reel.end() - bufferStart : 0) + samples > MAX_SAMPLES) {
             throw SegueException.invalid(
                     "audio",
-                    "The audio buffer holds at most %d s. Commit or clear it."
-                            .formatted(SessionLimits.MAX_TURN.toSeconds()));
+                    "The audio buffer holds at most %d s. Commit or clear it.".formatted(Floor.MAX_TURN.toSeconds()));
         }
+    }
+
+    private void forgetBefore(long place) {
+        bufferStart = Math.max(bufferStart, place);
+        reel.dropBefore(bufferStart - SpeechFinder.LOOKBACK_SAMPLES);
     }
 
     private void forgetTurn() {
-        detector.abandonTurn();
-        turnId = null;
-        listener.resumed();
+        dropTurn();
+        listenAfresh();
+        tell(new Cue.Reset(millis(reel.end())));
     }
 
-    private SpeechMark mark(long position) {
+    private void dropTurn() {
+        dictation().ifPresent(Dictation::abandon);
+        turn = null;
+        inDoubt = false;
+        forgetPause();
+    }
+
+    private void forgetPause() {
+        expected = null;
+        if (verdict != null) {
+            verdict.cancel(false);
+        }
+    }
+
+    private void listenAfresh() {
+        finder = settings.detection().getEnabled()
+                ? new SpeechFinder(reel, settings.detection().getThreshold(), requests::findSpeech, this::proceed)
+                : null;
+    }
+
+    private Utterance utterance(long start, String usualLanguage) {
+        return new Utterance(
+                start, reel, recording -> settings.transcription(recording), usualLanguage, requests, events, alarms);
+    }
+
+    private Utterance open() {
+        return Objects.requireNonNull(turn);
+    }
+
+    private Optional<Dictation> dictation() {
+        return Optional.ofNullable(turn).flatMap(Utterance::dictation);
+    }
+
+    private long behind() {
+        return finder == null ? 0 : reel.end() - finder.place();
+    }
+
+    private SpeechMark mark(long place) {
         return SpeechMark.newBuilder()
-                .setItemId(Objects.requireNonNull(turnId))
-                .setAudioMs((int) millis(position))
+                .setItemId(open().itemId())
+                .setAudioMs((int) millis(place))
                 .build();
     }
 
     private static long millis(long samples) {
-        return samples * 1000 / RATE_HZ;
+        return samples / Reel.SAMPLES_PER_MS;
+    }
+
+    private static long place(long ms) {
+        return ms * Reel.SAMPLES_PER_MS;
     }
 }

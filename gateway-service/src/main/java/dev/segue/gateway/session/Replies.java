@@ -1,66 +1,89 @@
 package dev.segue.gateway.session;
 
-import dev.segue.gateway.time.NanoClock;
+import com.google.common.collect.Streams;
+import dev.segue.proto.SegueException;
 import dev.segue.v1.End;
 import dev.segue.v1.Failure;
-import dev.segue.v1.FinishReason;
-import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.RefusalReason;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Decides when a session's reply starts and stops. One runs at a time.
- *
- * <p>While the speaker pauses, the reply that would follow is requested ahead and its events are left with the pipeline.
- * It is taken up if the turn then asks for exactly the same, and otherwise nobody ever learns of it.
- */
+/** Decides when a session's replies start and stop. One at a time enters the history, and a few may run out of band. */
 final class Replies {
-    private record Attempt(String id, SessionContext.Question question, Run run, boolean ahead) {}
-
-    private record Running(Attempt attempt, Answer answer) {}
+    private static final int MAX_OUT_OF_BAND = 4;
 
     private final SessionRequests requests;
     private final SessionContext context;
-    private final WarmUps warmUps;
+    private final Anticipation anticipation;
     private final History history;
+    private final Microphone microphone;
     private final Events events;
-    private final NanoClock clock;
+    private final Alarms alarms;
+    private final Minutes minutes;
+    private final List<Wish> wishesAside = new ArrayList<>();
+    private final List<LiveReply> aside = new ArrayList<>();
+    private @Nullable Wish greeting;
     private @Nullable Wish wish;
     private boolean wishHasWords;
     private @Nullable Failure wishFailure;
-    private @Nullable Attempt ahead;
-    private @Nullable Running running;
+    private @Nullable LiveReply running;
 
     Replies(
             SessionRequests requests,
             SessionContext context,
-            WarmUps warmUps,
+            Anticipation anticipation,
             History history,
+            Microphone microphone,
             Events events,
-            NanoClock clock) {
+            Alarms alarms,
+            Minutes minutes) {
         this.requests = requests;
         this.context = context;
-        this.warmUps = warmUps;
+        this.anticipation = anticipation;
         this.history = history;
+        this.microphone = microphone;
         this.events = events;
-        this.clock = clock;
+        this.alarms = alarms;
+        this.minutes = minutes;
     }
 
+    /** Whether a reply for the history is running or waiting. */
     boolean isBusy() {
-        return running != null || wish != null;
+        return running != null || wish != null || greeting != null;
+    }
+
+    boolean isBusyAside() {
+        return !aside.isEmpty() || !wishesAside.isEmpty();
     }
 
     boolean isRunning() {
         return running != null;
     }
 
-    boolean isWriting(Entry entry) {
-        return running != null && running.answer().writes(entry);
+    boolean isStopping() {
+        return all().anyMatch(LiveReply::isStopping);
     }
 
-    /** The client asks for a reply. It takes the place of one that a turn's end has left waiting. */
+    long bytes() {
+        return Streams.concat(Stream.ofNullable(wish), wishesAside.stream(), all().map(LiveReply::wish))
+                .mapToLong(Wish::bytes)
+                .sum();
+    }
+
+    /** One for the history takes the place of one that a turn's end has left waiting, and waits for a greeting. */
     void ask(Wish asked) {
-        if (running != null || (wish != null && wish.asked())) {
+        if (asked.kind() == Wish.Kind.OUT_OF_BAND) {
+            if (aside.size() + wishesAside.size() >= MAX_OUT_OF_BAND) {
+                throw SegueException.full(
+                        "conversation", "A session runs at most " + MAX_OUT_OF_BAND + " replies out of band.");
+            }
+            wishesAside.add(asked);
+            return;
+        }
+        if ((running != null && running.wish().kind() != Wish.Kind.GREETING) || isAsked()) {
             throw new Refused(
                     RefusalReason.REFUSAL_REASON_REPLY_RUNNING,
                     "",
@@ -70,157 +93,154 @@ final class Replies {
         wishFailure = null;
     }
 
+    void greet(Wish wanted) {
+        greeting = wanted;
+    }
+
     /** A turn has ended. It gets a reply if it, or a turn before it that got none, proves to have words. */
     void turnEnded(Wish unasked, boolean knownToHaveWords) {
-        if (wish == null || !wish.asked()) {
+        if (!isAsked()) {
             wish = unasked;
             wishFailure = null;
         }
         wishHasWords |= knownToHaveWords;
     }
 
-    void heard(Transcriptions.Result result) {
-        wishHasWords |= !result.text().isBlank();
+    void heard(Dictation.Result result) {
+        wishHasWords |= !result.transcript().getText().isBlank();
         if (wish != null) {
             wish.timeline().add(result.end(), result.startedNanos());
             wishFailure = result.end().hasFailure() ? result.end().getFailure() : wishFailure;
         }
     }
 
-    /** Stops the reply with this id, or any if it is empty. */
+    /** Stops the reply with this id, or the one for the history if it is empty. */
     void cancel(String id) {
-        if (!isBusy()
-                || !(id.isEmpty() || (running != null && running.answer().id().equals(id)))) {
+        Optional<LiveReply> named =
+                all().filter(reply -> reply.answer().id().equals(id)).findAny();
+        if (id.isEmpty() ? !isBusy() : named.isEmpty()) {
             throw new Refused(
                     RefusalReason.REFUSAL_REASON_NO_REPLY_TO_CANCEL,
                     "",
                     // LiveKit knows this refusal by its first two words.
                     "Cancellation failed: no " + (id.isEmpty() ? "" : "such ") + "reply is running.");
         }
-        boolean wasRunning = running != null;
-        stop(false);
-        if (wasRunning) {
-            history.cutByClock(clock.nanos());
-        }
+        named.filter(aside::contains)
+                .ifPresentOrElse(
+                        reply -> reply.stop(false, () -> {}),
+                        () -> stop(false, running == null ? () -> {} : history.cutByClock()));
     }
 
     /** The speaker has cut in, on a reply that is running or only still playing. */
     void interrupt() {
-        long nowNanos = clock.nanos();
-        stop(true);
-        history.cutByClock(nowNanos);
+        stop(true, history.cutByClock());
     }
 
-    /** Stops the reply that is running or waiting, and returns once the stages have let go of it. */
-    void stop(boolean bySpeech) {
-        Running current = running;
-        if (current != null) {
-            End last = current.attempt().run().stop();
-            end(current, aborted(last.toBuilder()), bySpeech);
-        }
-        Wish waiting = wish;
-        wish = null;
-        if (waiting != null && (waiting.asked() || (current == null && !bySpeech))) {
-            endUnstarted(waiting, aborted(End.newBuilder()), bySpeech);
+    /** Runs {@code change} once no reply is writing the item. */
+    void whenLeftAlone(String itemId, Runnable change) {
+        if (running != null && running.answer().writes(itemId)) {
+            stop(false, change);
+        } else {
+            change.run();
         }
     }
 
-    /** Passes on what has come for the running reply, as far as the client keeps up. */
+    /** Passes on what was held for the client or the speaker. */
     void relay() {
-        Running current = running;
-        if (current == null) {
-            return;
-        }
-        Attempt attempt = current.attempt();
-        if (attempt.ahead() && attempt.run().foundNoRoom()) {
-            attempt = attempt(attempt.id(), attempt.question(), false);
-            current = new Running(attempt, current.answer());
-            running = current;
-        }
-        if (events.hasRoomForReply()) {
-            Answer answer = current.answer();
-            attempt.run().poll().ifPresent(event -> answer.pass(event, clock.nanos()));
-        }
-        if (attempt.run().end().isPresent()) {
-            end(current, attempt.run().end().orElseThrow(), false);
-        }
+        all().toList().forEach(LiveReply::relay);
     }
 
-    /** Starts the reply that is wanted, if none is running. Every recording in the history must have been heard. */
-    void startIfWanted() {
-        Wish wanted = wish;
-        if (wanted == null || running != null) {
+    /** Starts whichever replies are wanted and may run. Every recording in the history must have been heard. */
+    void startWanted() {
+        while (!wishesAside.isEmpty()) {
+            Wish wanted = wishesAside.removeFirst();
+            aside.add(start(wanted, anticipation.start(Ids.reply(), context.reply(wanted), false)));
+        }
+        if (running != null || microphone.isInDoubt()) {
             return;
         }
-        wish = null;
-        if (wishFailure != null) {
-            End.Builder failed = End.newBuilder().setFinishReason(FinishReason.FINISH_REASON_ERROR);
-            endUnstarted(wanted, failed.setFailure(wishFailure).build(), false);
-        } else if (wanted.asked() || wishHasWords) {
-            start(wanted);
-            relay();
-        }
-    }
-
-    /** Has the reply to {@code question} made ahead; with none, drops what was. */
-    void workAhead(SessionContext.@Nullable Question question) {
-        if (ahead != null && (question == null || !ahead.question().request().equals(question.request()))) {
-            ahead.run().abandon();
-            ahead = null;
-        }
-        if (ahead == null && question != null) {
-            ahead = attempt(Ids.reply(), question, true);
+        if (greeting != null) {
+            running = start(greeting, anticipation.start(Ids.reply(), context.reply(greeting), false));
+            running.answer().write(greeting.settings().all().getGreeting());
+            greeting = null;
+        } else if (wish != null) {
+            Wish wanted = wish;
+            wish = null;
+            if (wishFailure != null) {
+                endUnstarted(wanted, Run.failed(wishFailure), false);
+            } else if (wanted.kind() == Wish.Kind.ASKED || wishHasWords) {
+                wishHasWords = false;
+                running = start(wanted, anticipation.take(context.reply(wanted)));
+                running.relay();
+            }
         }
     }
 
     void close() {
-        workAhead(null);
-        if (running != null) {
-            running.attempt().run().abandon();
-        }
+        all().forEach(LiveReply::abandon);
     }
 
-    private void start(Wish wanted) {
-        SessionContext.Question question = context.reply(wanted.settings(), "");
-        Attempt attempt = ahead;
-        if (attempt != null && attempt.question().request().equals(question.request()) && !hasFailed(attempt)) {
-            attempt.run().adopt();
-            ahead = null;
+    private void stop(boolean bySpeech, Runnable then) {
+        LiveReply current = running;
+        Wish waiting = wish;
+        wish = null;
+        greeting = bySpeech ? greeting : null;
+        Runnable rest = () -> {
+            if (waiting != null && (waiting.kind() == Wish.Kind.ASKED || (current == null && !bySpeech))) {
+                endUnstarted(waiting, LiveReply.aborted(End.getDefaultInstance()), bySpeech);
+            }
+            then.run();
+        };
+        if (current == null || current.isStopping()) {
+            rest.run();
         } else {
-            workAhead(null);
-            attempt = attempt(Ids.reply(), question, false);
+            current.stop(bySpeech, rest);
         }
-        wishHasWords = false;
-
-        running = new Running(attempt, new Answer(attempt.id(), wanted, context.lastItemId(), history, events));
     }
 
-    private Attempt attempt(String id, SessionContext.Question question, boolean isAhead) {
-        warmUps.yieldTo(question);
-        GenerateRequest request =
-                question.request().toBuilder().setRequestId(id).build();
-        return new Attempt(id, question, requests.reply(request, isAhead), isAhead);
+    private LiveReply start(Wish wanted, Anticipation.Attempt attempt) {
+        return new LiveReply(
+                wanted, attempt, answer(attempt.id(), wanted), anticipation, alarms, this::mayPass, this::ended);
     }
 
-    private void end(Running reply, End end, boolean bySpeech) {
-        running = null;
+    private Answer answer(String id, Wish wanted) {
+        return new Answer(
+                id,
+                wanted,
+                wanted.kind() == Wish.Kind.GREETING ? context.lastAnsweredItemId() : context.lastItemId(),
+                wanted.kind() == Wish.Kind.OUT_OF_BAND ? history.scratch() : history,
+                events,
+                microphone::plays,
+                minutes::replied);
+    }
+
+    /** A reply does not begin to talk over someone who may be going on with their turn. */
+    private boolean mayPass(LiveReply reply) {
+        return events.hasRoomForReply()
+                && !(reply.equals(running)
+                        && microphone.isInDoubt()
+                        && !reply.answer().hasBegun());
+    }
+
+    private void ended(LiveReply reply, End end) {
         requests.replyEnded();
-        reply.answer().end(end, reply.attempt().run().startedNanos(), bySpeech);
-        context.replyEnded(reply.attempt().question(), end);
+        if (!aside.remove(reply)) {
+            running = null;
+            if (reply.wish().input().isEmpty() && reply.wish().kind() != Wish.Kind.GREETING) {
+                context.replyEnded(reply.question(), end);
+            }
+        }
     }
 
     private void endUnstarted(Wish wanted, End end, boolean bySpeech) {
-        new Answer(Ids.reply(), wanted, null, history, events).end(end, clock.nanos(), bySpeech);
+        answer(Ids.reply(), wanted).end(end, alarms.nanos(), bySpeech);
     }
 
-    private static boolean hasFailed(Attempt attempt) {
-        return attempt.run().end().filter(End::hasFailure).isPresent();
+    private boolean isAsked() {
+        return wish != null && wish.kind() == Wish.Kind.ASKED;
     }
 
-    /** Even a request that had finished counts as aborted, because its last events are never passed on. */
-    private static End aborted(End.Builder end) {
-        return end.setFinishReason(FinishReason.FINISH_REASON_ABORT)
-                .clearFailure()
-                .build();
+    private Stream<LiveReply> all() {
+        return Stream.concat(Stream.ofNullable(running), aside.stream());
     }
 }

@@ -1,5 +1,6 @@
 package dev.segue.gateway.session;
 
+import dev.segue.gateway.pacing.Playhead;
 import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
@@ -8,29 +9,25 @@ import dev.segue.v1.Failure;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.GenerateResponse;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request of a session, for the session's thread, which looks at it and never waits for an event. A thread of its
- * own reads one event ahead and wakes the session. A refusal is an end with a failure, like any other.
+ * One request of a session, for the session's thread, which is told of each event and never waits for one. A thread of its
+ * own reads one event ahead. A refusal is an end with a failure, like any other.
  */
 final class Run {
-    /** Built-in stages let go well within this. An external engine may take many seconds, and is not waited for. */
-    private static final Duration LET_GO_WAIT = Duration.ofMillis(250);
-
     private final @Nullable ReplyStream reply;
     private final CompletableFuture<Boolean> used;
     private final long startedNanos;
     private final Semaphore taken = new Semaphore(0);
-    private final CompletableFuture<End> ended = new CompletableFuture<>();
     private volatile boolean abandoned;
+    private Runnable watcher = () -> {};
     private @Nullable GenerateResponse event;
     private @Nullable End end;
     private boolean refused;
@@ -52,20 +49,47 @@ final class Run {
         return run;
     }
 
-    static Run refused(Failure failure, long startedNanos) {
+    static Run refused(Failure failure, Executor sessionThread, long startedNanos) {
         Run run = new Run(null, new CompletableFuture<>(), startedNanos);
-        run.end = failed(failure);
-        run.refused = true;
-        run.ended.complete(run.end);
+        run.conclude(failed(failure), true, sessionThread);
         return run;
+    }
+
+    /** For a reply that needs no stage. */
+    static Run needless(Executor sessionThread, long startedNanos) {
+        Run run = new Run(null, new CompletableFuture<>(), startedNanos);
+        run.conclude(
+                End.newBuilder()
+                        .setFinishReason(FinishReason.FINISH_REASON_STOP)
+                        .build(),
+                false,
+                sessionThread);
+        return run;
+    }
+
+    static End failed(Failure failure) {
+        return End.newBuilder()
+                .setFinishReason(FinishReason.FINISH_REASON_ERROR)
+                .setFailure(failure)
+                .build();
     }
 
     long startedNanos() {
         return startedNanos;
     }
 
+    /** From now on tells this one, and no other, when an event or the end has come. */
+    void watch(Runnable onChange) {
+        watcher = onChange;
+    }
+
+    /** As {@link #watch}, for a request whose events are not taken. */
+    void onEnd(Consumer<End> action) {
+        watch(() -> end().ifPresent(action));
+    }
+
     /** Takes the next event other than the end, if it is here. */
-    Optional<GenerateResponse> poll() {
+    Optional<GenerateResponse> take() {
         GenerateResponse next = event;
         if (next != null) {
             event = null;
@@ -77,6 +101,11 @@ final class Run {
     /** The end, once every event before it has been taken. */
     Optional<End> end() {
         return Optional.ofNullable(end);
+    }
+
+    /** Empty if the request never began. */
+    Optional<Playhead> playhead() {
+        return Optional.ofNullable(reply).map(ReplyStream::playhead);
     }
 
     /** The conversation as filters have left it, once the request has ended well. */
@@ -94,21 +123,15 @@ final class Run {
         used.complete(true);
     }
 
-    /** Aborts it if it is still running, without waiting. */
+    /** Aborts it if it is still running, and dismisses its watcher. It still ends, once every stage has let go. */
     void abandon() {
         used.complete(false);
         abandoned = true;
+        watcher = () -> {};
         taken.release();
         if (reply != null) {
             reply.close();
         }
-    }
-
-    /** Aborts it, and waits the few tens of milliseconds until every stage has let go. Past that, its end is empty. */
-    End stop() {
-        abandon();
-        return ended.completeOnTimeout(End.getDefaultInstance(), LET_GO_WAIT.toNanos(), TimeUnit.NANOSECONDS)
-                .join();
     }
 
     private void read(ReplyStream from, boolean everyEvent, Executor sessionThread) {
@@ -117,7 +140,10 @@ final class Run {
             for (; !next.hasEnd(); next = from.next()) {
                 if (everyEvent && !abandoned) {
                     GenerateResponse ready = next;
-                    sessionThread.execute(() -> event = ready);
+                    sessionThread.execute(() -> {
+                        event = ready;
+                        watcher.run();
+                    });
                     taken.acquireUninterruptibly();
                 }
             }
@@ -128,17 +154,10 @@ final class Run {
     }
 
     private void conclude(End last, boolean wasRefused, Executor sessionThread) {
-        ended.complete(last);
         sessionThread.execute(() -> {
             end = last;
             refused = wasRefused;
+            watcher.run();
         });
-    }
-
-    private static End failed(Failure failure) {
-        return End.newBuilder()
-                .setFinishReason(FinishReason.FINISH_REASON_ERROR)
-                .setFailure(failure)
-                .build();
     }
 }

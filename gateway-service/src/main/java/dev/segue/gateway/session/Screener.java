@@ -10,7 +10,6 @@ import dev.segue.v1.Part;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -33,8 +32,6 @@ final class Screener {
 
     /** {@code shown} has a message for each of {@code entries}, and then the job's own if that has no entry. */
     private record Running(Job job, List<Entry> entries, List<Message> shown, Run run) {}
-
-    private static final int MAX_BACKLOG = 4;
 
     private final SessionRequests requests;
     private final History history;
@@ -66,27 +63,13 @@ final class Screener {
                 !words.isEmpty());
     }
 
-    void advance() {
-        while (!jobs.isEmpty()) {
-            Running current = running == null ? start(jobs.element()) : running;
-            running = current;
-            Optional<End> end = current.run().end();
-            if (end.isEmpty()) {
-                return;
-            }
-            jobs.remove();
-            running = null;
-            conclude(current, end.get());
-        }
-    }
-
     boolean isBusy() {
         return !jobs.isEmpty();
     }
 
     /** The command after one that adds an item may name that item, so it has to wait. */
     boolean hasRoom() {
-        return jobs.size() < MAX_BACKLOG && jobs.stream().allMatch(job -> job.entry() != null);
+        return jobs.stream().allMatch(job -> job.entry() != null);
     }
 
     void close() {
@@ -98,8 +81,22 @@ final class Screener {
     private void submit(Job job, boolean hasWords) {
         if (requests.pipeline().screens() && (hasWords || isBusy())) {
             jobs.add(job);
+            startNext();
         } else {
             job.outcome().passed(job.message().get());
+        }
+    }
+
+    private void startNext() {
+        if (running == null && !jobs.isEmpty()) {
+            Running started = start(jobs.element());
+            running = started;
+            started.run().onEnd(end -> {
+                jobs.remove();
+                running = null;
+                conclude(started, end);
+                startNext();
+            });
         }
     }
 

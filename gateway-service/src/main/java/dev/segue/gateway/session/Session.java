@@ -8,6 +8,7 @@ import dev.segue.v1.ConverseRequest;
 import dev.segue.v1.ConverseResponse;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.RefusalReason;
+import dev.segue.v1.SessionRecord;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -33,6 +34,8 @@ public final class Session implements AutoCloseable {
     /** The {@code param} of the failure that ends a session which reached its greatest length. */
     public static final String EXPIRED = "session_expired";
 
+    private record Command(boolean audio, Runnable action) {}
+
     private static final Logger log = LoggerFactory.getLogger(Session.class);
 
     /** Bounded by who posts: each thread has at most one task here, and ticks do not pile up. */
@@ -50,24 +53,42 @@ public final class Session implements AutoCloseable {
     private final long openedNanos;
     private final Events events;
     private final Dialogue dialogue;
+    private final Alarms alarms;
+    private final Consumer<SessionRecord> archive;
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private volatile boolean over;
 
-    private @Nullable Runnable waitingCommand;
-    private long activeNanos;
+    private @Nullable Command waitingCommand;
+
     private boolean finishing;
     private @Nullable SegueException endReason;
 
-    Session(Pipeline pipeline, @Nullable String traceparent, Allotment memory, Journal journal, NanoClock clock) {
+    Session(
+            Pipeline pipeline,
+            @Nullable String traceparent,
+            Allotment memory,
+            Journal journal,
+            Consumer<SessionRecord> archive,
+            NanoClock clock) {
+        this.archive = archive;
         this.journal = journal;
         this.limits = SessionLimits.of(pipeline);
         this.clock = clock;
         openedNanos = clock.nanos();
-        activeNanos = openedNanos;
+
         journal.opened(pipeline.attribution(), id);
         events = new Events(clock, () -> post(() -> {}), why -> journal.refused(pipeline.attribution(), id, why));
         requests = new SessionRequests(pipeline, id, traceparent, this::post, clock);
+        alarms = new Alarms(clock);
         dialogue = new Dialogue(
-                requests, events, limits, memory.open(pipeline.team().name()), clock);
+                requests, events, limits, memory.open(pipeline.team().name()), alarms);
+        alarms.set(
+                EXPIRED,
+                SessionLimits.MAX_LENGTH,
+                () -> beginFinishing(timeout(
+                        EXPIRED,
+                        "The session reached its limit of " + SessionLimits.MAX_LENGTH.toMinutes() + " minutes.")));
+        stayAwake();
         Thread.ofVirtual().name("session").start(this::run);
     }
 
@@ -76,17 +97,17 @@ public final class Session implements AutoCloseable {
      * or far ahead of the transcriber. After the session's end it does nothing.
      */
     public void submit(ConverseRequest command) {
-        inTurn(() -> dialogue.obey(command));
+        inTurn(command.hasAudio(), () -> dialogue.obey(command));
     }
 
     /** Refuses a command that the edge could not read, in its place among the events. Waits as {@link #submit} does. */
     public void refuse(String eventId, SegueException why) {
-        inTurn(() -> events.refuse(eventId, why, RefusalReason.REFUSAL_REASON_UNSPECIFIED));
+        inTurn(false, () -> events.refuse(eventId, why, RefusalReason.REFUSAL_REASON_UNSPECIFIED));
     }
 
     /** Says that no command will follow. The session finishes the turn under way, and ends. */
     public void endInput() {
-        inTurn(() -> {
+        inTurn(false, () -> {
             dialogue.endInput();
             finishing = true;
         });
@@ -122,6 +143,11 @@ public final class Session implements AutoCloseable {
         return closed;
     }
 
+    /** Completes once it has let go of everything, and has given its record. */
+    CompletableFuture<Void> ended() {
+        return ended;
+    }
+
     /** Ends the session for this reason, once the work under way is done. */
     public void finish(SegueException why) {
         post(() -> beginFinishing(why));
@@ -139,8 +165,11 @@ public final class Session implements AutoCloseable {
         Duration patience = limits.stalledClientTimeout();
         if (events.unreadNanos() >= patience.toNanos()) {
             drop(timeout("stalled_client_timeout", "The client read nothing for " + patience.toSeconds() + " s."));
-        } else if (tickPosted.compareAndSet(false, true)) {
-            post(this::passTime);
+        } else if (alarms.anyDue() && tickPosted.compareAndSet(false, true)) {
+            post(() -> {
+                tickPosted.set(false);
+                alarms.ring();
+            });
         }
     }
 
@@ -160,7 +189,7 @@ public final class Session implements AutoCloseable {
             over = true;
             commandTaken.release();
             events.end(endReason);
-            dialogue.close();
+            Optional<SessionRecord.Builder> record = dialogue.close();
             mailbox.clear();
             SegueException why = dropped.getNow(endReason);
             journal.closed(
@@ -169,37 +198,38 @@ public final class Session implements AutoCloseable {
                     Duration.ofNanos(clock.nanos() - openedNanos),
                     requests.turn() - 1,
                     why == null ? null : why.failure());
+            record.map(fields -> fields.setSessionId(id)
+                            .setKey(pipeline().team().name())
+                            .setPipeline(pipeline().name()))
+                    .ifPresent(fields ->
+                            archive.accept((why == null ? fields : fields.setFailure(why.failure())).build()));
+            ended.complete(null);
         }
     }
 
     private void settle() {
-        dialogue.advance();
-        Runnable command = waitingCommand;
-        if (command != null && dialogue.hasRoom()) {
+        dialogue.react();
+        Command command = waitingCommand;
+        boolean obeys = command != null && dialogue.hasRoomFor(command.audio());
+        if (command != null && obeys) {
             waitingCommand = null;
-            activeNanos = clock.nanos();
-            command.run();
-            dialogue.advance();
+            command.action().run();
+            dialogue.react();
             commandTaken.release();
+        }
+        if (obeys || dialogue.isBusy()) {
+            stayAwake();
         }
         over = finishing && !dialogue.isBusy();
     }
 
-    private void passTime() {
-        tickPosted.set(false);
-        long nowNanos = clock.nanos();
-        if (dialogue.isBusy()) {
-            activeNanos = nowNanos;
-        }
-        if (nowNanos - openedNanos >= SessionLimits.MAX_LENGTH.toNanos()) {
-            beginFinishing(timeout(
-                    EXPIRED, "The session reached its limit of " + SessionLimits.MAX_LENGTH.toMinutes() + " minutes."));
-        } else if (nowNanos - activeNanos >= SessionLimits.MAX_IDLE.toNanos()) {
-            beginFinishing(timeout(
-                    IDLE, "The session was sent nothing for " + SessionLimits.MAX_IDLE.toMinutes() + " minutes."));
-        } else if (!finishing) {
-            dialogue.tick();
-        }
+    private void stayAwake() {
+        alarms.set(IDLE, SessionLimits.MAX_IDLE, () -> {
+            if (!dialogue.isBusy()) {
+                beginFinishing(timeout(
+                        IDLE, "The session was sent nothing for " + SessionLimits.MAX_IDLE.toMinutes() + " minutes."));
+            }
+        });
     }
 
     private void beginFinishing(SegueException why) {
@@ -210,9 +240,9 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private void inTurn(Runnable command) {
+    private void inTurn(boolean audio, Runnable action) {
         if (!over) {
-            post(() -> waitingCommand = command);
+            post(() -> waitingCommand = new Command(audio, action));
             commandTaken.acquireUninterruptibly();
         }
     }

@@ -10,6 +10,7 @@ import dev.segue.v1.Message;
 import dev.segue.v1.RefusalReason;
 import dev.segue.v1.Role;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -38,10 +39,24 @@ final class SessionContext {
         return new Question(settings.reply(conversation(settings, frame, unconfirmed)), pictures.unseenWith(frame));
     }
 
-    /** Asks for all that the next reply will begin with, if there is anything. */
-    Optional<Question> warmUp(Settings settings) {
+    Question reply(Wish wish) {
+        Settings settings = wish.settings();
+        if (wish.kind() == Wish.Kind.GREETING) {
+            return new Question(settings.greeting(), new Pictures.Unseen(Map.of()));
+        }
+        return wish.input()
+                .map(entries -> HistoryWriter.of(
+                        settings.all().getInstructions(),
+                        entries.stream().map(Entry::prompt).toList(),
+                        null))
+                .map(conversation -> new Question(settings.reply(conversation), new Pictures.Unseen(Map.of())))
+                .orElseGet(() -> reply(settings, ""));
+    }
+
+    /** Asks for all that the next reply will begin with, if there is anything. The open turn begins with {@code settled}. */
+    Optional<Question> warmUp(Settings settings, String settled) {
         Optional<Entry> frame = pictures.frame();
-        Conversation conversation = conversation(settings, frame, "");
+        Conversation conversation = conversation(settings, frame, settled);
         return HistoryWriter.isEmpty(conversation) && settings.all().getTools().getToolsCount() == 0
                 ? Optional.empty()
                 : Optional.of(new Question(
@@ -52,6 +67,15 @@ final class SessionContext {
     @Nullable
     String lastItemId() {
         return lasting().reduce((_, later) -> later).map(Entry::id).orElse(null);
+    }
+
+    /** As {@link #lastItemId}, for a greeting, which comes before whatever the user has asked meanwhile. */
+    String lastAnsweredItemId() {
+        return lasting()
+                .filter(entry -> entry.role() != Role.ROLE_USER)
+                .reduce((_, later) -> later)
+                .map(Entry::id)
+                .orElse("");
     }
 
     void replyEnded(Question question, End end) {
@@ -79,7 +103,7 @@ final class SessionContext {
 
     private Conversation conversation(Settings settings, Optional<Entry> frame, String unconfirmed) {
         List<Message> items = Stream.concat(
-                        lasting().filter(entry -> !isBrokenCall(entry)).map(Entry::message),
+                        lasting().filter(entry -> !isBrokenCall(entry)).map(Entry::prompt),
                         Stream.of(HistoryWriter.text(Role.ROLE_USER, unconfirmed)))
                 .toList();
         return HistoryWriter.of(

@@ -23,9 +23,6 @@ record SessionLimits(
     /** As OpenAI's, so clients are built to connect again. */
     static final Duration MAX_LENGTH = Duration.ofHours(1);
 
-    /** 14 MB, and more than anyone says without half a second's pause. */
-    static final Duration MAX_TURN = Duration.ofMinutes(5);
-
     /** The budget keeps a history far below this, unless it is all one turn. */
     static final int MAX_ITEMS = 4096;
 

@@ -1,5 +1,8 @@
 package dev.segue.gateway.session;
 
+import com.google.protobuf.ByteString;
+import dev.segue.deployment.StageRole;
+import dev.segue.gateway.routing.StagePool;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.TurnOptions;
@@ -7,8 +10,14 @@ import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.GenerateRequest;
+import dev.segue.v1.Strip;
+import dev.segue.v1.StripHeard;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a session's requests through the pipeline, and brings what they give back to the session's thread. */
@@ -61,6 +70,20 @@ final class SessionRequests {
         }
     }
 
+    /** Without a transcriber, a thinker that takes recordings gets them as they are. */
+    boolean transcribes() {
+        return pipeline.stage(StageRole.TRANSCRIBER).isPresent() || !pipeline.thinkerHears();
+    }
+
+    void findSpeech(Strip strip, Consumer<Optional<StripHeard>> answer) {
+        var _ = listen(pool -> pool.strips().ask(strip), answer);
+    }
+
+    /** Cancelling the result withdraws the question. */
+    Future<?> judgeTurn(ByteString pcm, Consumer<Optional<Float>> answer) {
+        return listen(pool -> pool.turns().ask(pcm), answer);
+    }
+
     Run transcribe(GenerateRequest request, boolean ahead) {
         return start(request, TurnOptions.STREAMED, ahead, false);
     }
@@ -79,7 +102,18 @@ final class SessionRequests {
 
     /** Its events are taken one by one. Until they are, the pipeline holds them. */
     Run reply(GenerateRequest request, boolean ahead) {
-        return start(request, TurnOptions.STREAMED, ahead, true);
+        return request.hasSay() && !request.hasVoice()
+                ? Run.needless(sessionThread, clock.nanos())
+                : start(request, TurnOptions.STREAMED, ahead, true);
+    }
+
+    private <A> Future<?> listen(
+            Function<StagePool, CompletableFuture<Optional<A>>> question, Consumer<Optional<A>> answer) {
+        CompletableFuture<Optional<A>> asked = pipeline.transcribers()
+                .map(question)
+                .orElseGet(() -> CompletableFuture.completedFuture(Optional.empty()));
+        var _ = asked.thenAccept(result -> sessionThread.execute(() -> answer.accept(result)));
+        return asked;
     }
 
     /** A run that is {@code ahead} must be adopted or abandoned. */
@@ -95,7 +129,7 @@ final class SessionRequests {
                     sessionThread,
                     startedNanos);
         } catch (SegueException e) {
-            return Run.refused(e.failure(), startedNanos);
+            return Run.refused(e.failure(), sessionThread, startedNanos);
         }
     }
 }

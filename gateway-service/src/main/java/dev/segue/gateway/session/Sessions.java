@@ -8,6 +8,7 @@ import dev.segue.gateway.turn.Switchboard;
 import dev.segue.operations.memory.FairShare;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
+import dev.segue.v1.SessionRecord;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +16,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The live sessions of a gateway, as its edges see them. Safe for any thread. */
@@ -26,10 +29,13 @@ public final class Sessions {
     private final NanoClock clock;
 
     private final Journal journal;
+    private final Consumer<SessionRecord> archive;
     private final Set<Session> open = ConcurrentHashMap.newKeySet();
     private boolean draining;
 
-    public Sessions(Switchboard switchboard, Journal journal, NanoClock clock) {
+    /** {@code archive} gets each ended session's record, if the plan has a webhook. It must not block. */
+    public Sessions(Switchboard switchboard, Journal journal, Consumer<SessionRecord> archive, NanoClock clock) {
+        this.archive = archive;
         this.switchboard = switchboard;
         this.clock = clock;
         this.journal = journal;
@@ -47,7 +53,7 @@ public final class Sessions {
             whose = pipeline.attribution();
             requireRoom(team);
             Session session =
-                    new Session(pipeline, traceparent, switchboard.memory().sessions(), journal, clock);
+                    new Session(pipeline, traceparent, switchboard.memory().sessions(), journal, archive, clock);
             open.add(session);
             return session;
         } catch (SegueException e) {
@@ -58,8 +64,10 @@ public final class Sessions {
 
     /** Whose each open session is. */
     public List<Attribution> live() {
-        open.removeIf(session -> session.closed().isDone());
-        return open.stream().map(session -> session.pipeline().attribution()).toList();
+        return open.stream()
+                .filter(session -> !session.closed().isDone())
+                .map(session -> session.pipeline().attribution())
+                .toList();
     }
 
     /** Has each session end, once its reply has, if its key could no longer open it. */
@@ -71,9 +79,9 @@ public final class Sessions {
                         FailureCode.FAILURE_CODE_UNAUTHENTICATED, "The session's key has been withdrawn.")));
     }
 
-    /** Does what time alone makes due: warming caches, and ending sessions. Call it many times a second. */
+    /** Rings the sessions' alarms, and drops clients that have stalled. Call it many times a second. */
     public void tick() {
-        open.removeIf(session -> session.closed().isDone());
+        open.removeIf(session -> session.closed().isDone() && session.ended().isDone());
         open.forEach(Session::tick);
     }
 
@@ -85,10 +93,15 @@ public final class Sessions {
 
     /** Gives the edges a moment to pass on the last events, and then hangs up on whoever is left. */
     public void awaitDrained() {
-        CompletableFuture.allOf(open.stream().map(Session::closed).toArray(CompletableFuture<?>[]::new))
+        await(Session::closed);
+        open.forEach(session -> session.drop(shuttingDown()));
+        await(Session::ended);
+    }
+
+    private void await(Function<Session, CompletableFuture<Void>> step) {
+        CompletableFuture.allOf(open.stream().map(step).toArray(CompletableFuture<?>[]::new))
                 .completeOnTimeout(null, FAREWELL.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
-        open.forEach(session -> session.drop(shuttingDown()));
     }
 
     private void requireRoom(Team team) {

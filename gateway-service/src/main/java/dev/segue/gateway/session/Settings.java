@@ -1,12 +1,13 @@
 package dev.segue.gateway.session;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.Descriptor;
 import dev.segue.deployment.StageRole;
+import dev.segue.gateway.sound.Reel;
+import dev.segue.gateway.sound.Wire;
 import dev.segue.gateway.turn.Pipeline;
-import dev.segue.media.TurnDetector;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
+import dev.segue.v1.Eagerness;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Recording;
 import dev.segue.v1.ReplyFormat;
@@ -14,7 +15,9 @@ import dev.segue.v1.Sampling;
 import dev.segue.v1.SessionMode;
 import dev.segue.v1.SessionSettings;
 import dev.segue.v1.TurnDetection;
+import dev.segue.v1.TurnEnd;
 import dev.segue.v1.Voice;
+import dev.segue.v1.WireFormat;
 import java.util.List;
 import java.util.Set;
 
@@ -22,6 +25,9 @@ import java.util.Set;
 record Settings(SessionSettings all) {
     /** Work done ahead is held through the silence, and must not be taken for a client that has stalled. */
     private static final int MAX_DETECTION_MS = 10_000;
+
+    private static final int MIN_IDLE_MS = 1000;
+    private static final int MAX_IDLE_MS = 60_000;
 
     private static final Set<Descriptor> MERGED =
             Set.of(Voice.getDescriptor(), Sampling.getDescriptor(), TurnDetection.getDescriptor());
@@ -32,15 +38,20 @@ record Settings(SessionSettings all) {
                 : pipeline.stage(StageRole.TALKER).isPresent() || pipeline.thinkerSpeaks()
                         ? SessionMode.SESSION_MODE_SPEECH
                         : SessionMode.SESSION_MODE_TEXT;
-        TurnDetector.Settings detector = TurnDetector.Settings.DEFAULT;
+
         return new Settings(SessionSettings.newBuilder()
                 .setModel(pipeline.name())
                 .setMode(mode)
+                .setInputFormat(WireFormat.WIRE_FORMAT_PCM_24K)
+                .setOutputFormat(WireFormat.WIRE_FORMAT_PCM_24K)
+                .setGreeting(pipeline.defaults().greeting())
                 .setTurnDetection(TurnDetection.newBuilder()
                         .setEnabled(true)
-                        .setThreshold(detector.threshold())
-                        .setPrefixPaddingMs(detector.prefixPaddingMs())
-                        .setSilenceDurationMs(detector.silenceMs())
+                        .setTurnEnd(TurnEnd.TURN_END_SEMANTIC)
+                        .setEagerness(Eagerness.EAGERNESS_MEDIUM)
+                        .setThreshold(0.5)
+                        .setPrefixPaddingMs(300)
+                        .setSilenceDurationMs(500)
                         .setCreateReply(true)
                         .setInterruptReply(true))
                 .build());
@@ -62,12 +73,19 @@ record Settings(SessionSettings all) {
         if (merged.hasSampling() && merged.getSampling().getMaxNewTokens() == 0) {
             merged.getSamplingBuilder().clearMaxNewTokens();
         }
+        if (update.getTurnDetection().hasSilenceDurationMs()
+                && update.getTurnDetection().getTurnEnd() == TurnEnd.TURN_END_UNSPECIFIED) {
+            merged.getTurnDetectionBuilder().setTurnEnd(TurnEnd.TURN_END_TIMER);
+        }
         Settings changed = new Settings(merged.build());
-        var _ = changed.detector();
+        changed.checkListening();
+        if (update.hasGreeting() && changed.greets() && changed.speaks()) {
+            requests.check(changed.greeting());
+        }
         requests.check(
                 changed.replies()
                         ? changed.reply(HistoryWriter.of(changed.all.getInstructions(), List.of(), null))
-                        : changed.transcription(Microphone.recording(ByteString.copyFrom(new byte[2]))));
+                        : changed.transcription(new Reel().recording(0, 1)));
         return changed;
     }
 
@@ -87,15 +105,21 @@ record Settings(SessionSettings all) {
         return replies() && detection().getCreateReply();
     }
 
-    TurnDetector.Settings detector() {
-        try {
-            return new TurnDetector.Settings(
-                    detection().getThreshold(),
-                    bounded("prefix_padding_ms", detection().getPrefixPaddingMs()),
-                    bounded("silence_duration_ms", detection().getSilenceDurationMs()));
-        } catch (IllegalArgumentException e) {
-            throw SegueException.invalid("turn_detection", e.getMessage() + ".");
-        }
+    boolean greets() {
+        return replies() && !all.getGreeting().isBlank();
+    }
+
+    Wire input() {
+        return Wire.of(all.getInputFormat());
+    }
+
+    Wire output() {
+        return Wire.of(all.getOutputFormat());
+    }
+
+    GenerateRequest greeting() {
+        GenerateRequest.Builder request = GenerateRequest.newBuilder().setSay(all.getGreeting());
+        return (speaks() ? request.setVoice(all.getVoice()) : request).build();
     }
 
     /** Equal conversations and settings give equal requests, which is how work done ahead is recognised. */
@@ -125,6 +149,22 @@ record Settings(SessionSettings all) {
                 .build();
     }
 
+    private void checkListening() {
+        TurnDetection detection = detection();
+        var _ = List.of(input(), output());
+        if (detection.getTurnEnd() == TurnEnd.UNRECOGNIZED || detection.getEagerness() == Eagerness.UNRECOGNIZED) {
+            throw SegueException.invalid("turn_detection", "The turn_end or the eagerness is unknown.");
+        }
+        if (!(detection.getThreshold() >= 0 && detection.getThreshold() <= 1)) {
+            throw SegueException.invalid("turn_detection", "threshold must lie between 0 and 1.");
+        }
+        within("prefix_padding_ms", detection.getPrefixPaddingMs(), 0, MAX_DETECTION_MS);
+        within("silence_duration_ms", detection.getSilenceDurationMs(), 0, MAX_DETECTION_MS);
+        if (detection.getIdleTimeoutMs() != 0) {
+            within("idle_timeout_ms", detection.getIdleTimeoutMs(), MIN_IDLE_MS, MAX_IDLE_MS);
+        }
+    }
+
     private static void merge(com.google.protobuf.Message update, com.google.protobuf.Message.Builder into) {
         update.getAllFields().forEach((field, value) -> {
             if (value instanceof com.google.protobuf.Message inner && MERGED.contains(inner.getDescriptorForType())) {
@@ -135,10 +175,9 @@ record Settings(SessionSettings all) {
         });
     }
 
-    private static int bounded(String name, int ms) {
-        if (Integer.toUnsignedLong(ms) > MAX_DETECTION_MS) {
-            throw SegueException.invalid(name, name + " must be at most " + MAX_DETECTION_MS + ".");
+    private static void within(String name, int ms, int least, int most) {
+        if (ms < least || ms > most) {
+            throw SegueException.invalid(name, "%s must be from %d to %d.".formatted(name, least, most));
         }
-        return ms;
     }
 }

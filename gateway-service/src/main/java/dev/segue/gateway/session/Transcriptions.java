@@ -1,125 +1,55 @@
 package dev.segue.gateway.session;
 
-import dev.segue.gateway.turn.Transcripts;
 import dev.segue.v1.End;
 import dev.segue.v1.Failure;
-import dev.segue.v1.FinishReason;
 import dev.segue.v1.GenerateRequest;
+import dev.segue.v1.ItemHeard;
+import dev.segue.v1.Message;
 import java.util.ArrayDeque;
-import java.util.Optional;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Turns a session's recordings into words, once each and in order. While the speaker pauses it guesses that the turn is
- * over and starts on it, and a guess that proves right is the turn's transcription.
- */
+/** Brings the words of a session's turns and recordings into its history: in order, and through its filters. */
 final class Transcriptions {
-    /** A recording has been heard, or could not be. */
-    record Result(Entry entry, int part, End end, long startedNanos) {
-        String text() {
-            return textOf(end);
-        }
+    /** {@code captioned} is the start of its text that the client has had already. */
+    private record Job(
+            Entry entry,
+            int part,
+            Dictation dictation,
+            @Nullable GenerateRequest request,
+            String captioned) {}
 
-        Result reworded(String text) {
-            return text.equals(text()) || end.getTranscriptsCount() == 0
-                    ? this
-                    : new Result(
-                            entry,
-                            part,
-                            end.toBuilder()
-                                    .setTranscripts(0, Transcripts.reworded(end.getTranscripts(0), text))
-                                    .build(),
-                            startedNanos);
-        }
-
-        Result failed(Failure why) {
-            return new Result(
-                    entry,
-                    part,
-                    end.toBuilder().clearTranscripts().setFailure(why).build(),
-                    startedNanos);
-        }
-    }
-
-    private record Job(Entry entry, int part, GenerateRequest request) {}
-
-    /** Beyond this many recordings the session takes no commands, which slows a client that sends a file at full speed. */
+    /** Beyond this many the session takes no commands, which slows a client that sends a file at full speed. */
     private static final int MAX_BACKLOG = 4;
 
     private final SessionRequests requests;
+    private final Screener screener;
+    private final Events events;
+    private final Alarms alarms;
+    private final Consumer<Dictation.Result> onHeard;
     private final Queue<Job> jobs = new ArrayDeque<>();
-    private @Nullable Run running;
-    private boolean runningWasGuess;
-    private @Nullable GenerateRequest paused;
-    private @Nullable Run guess;
 
-    Transcriptions(SessionRequests requests) {
+    Transcriptions(
+            SessionRequests requests,
+            Screener screener,
+            Events events,
+            Alarms alarms,
+            Consumer<Dictation.Result> onHeard) {
         this.requests = requests;
+        this.screener = screener;
+        this.events = events;
+        this.alarms = alarms;
+        this.onHeard = onHeard;
     }
 
-    void pause(GenerateRequest soFar) {
-        resume();
-        paused = soFar;
+    void addRecording(Entry entry, int part, GenerateRequest request) {
+        add(new Job(entry, part, new Dictation(requests, alarms, "", _ -> {}), request, ""));
     }
 
-    void resume() {
-        paused = null;
-        if (guess != null) {
-            guess.abandon();
-            guess = null;
-        }
-    }
-
-    boolean isPaused() {
-        return paused != null;
-    }
-
-    /** What the speaker said before the pause, if that is known and was anything. */
-    Optional<String> guessed() {
-        return Optional.ofNullable(guess)
-                .flatMap(Run::end)
-                .filter(end -> end.getFinishReason() == FinishReason.FINISH_REASON_STOP)
-                .map(Transcriptions::textOf)
-                .filter(text -> !text.isBlank());
-    }
-
-    void add(Entry entry, int part, GenerateRequest request) {
-        jobs.add(new Job(entry, part, request));
-    }
-
-    /** As {@link #add}, for the turn that has just stopped. */
-    void addTurn(Entry entry, GenerateRequest request) {
-        if (jobs.isEmpty() && guess != null) {
-            guess.adopt();
-            running = guess;
-            runningWasGuess = true;
-            guess = null;
-        }
-        resume();
-        add(entry, 0, request);
-    }
-
-    /** Starts whatever can start, and takes the next result if it is here. */
-    Optional<Result> poll() {
-        Job job = jobs.peek();
-        if (job == null) {
-            if (paused != null && guess == null) {
-                guess = requests.transcribe(paused, true);
-            }
-            return Optional.empty();
-        }
-        if (running == null || (runningWasGuess && running.foundNoRoom())) {
-            running = requests.transcribe(job.request(), false);
-            runningWasGuess = false;
-        }
-        Run run = running;
-        Optional<End> end = run.end();
-        if (end.isPresent()) {
-            jobs.remove();
-            running = null;
-        }
-        return end.map(last -> new Result(job.entry(), job.part(), last, run.startedNanos()));
+    /** The dictation has all of the turn's pieces. */
+    void addTurn(Entry entry, Dictation dictation, String captioned) {
+        add(new Job(entry, 0, dictation, null, captioned));
     }
 
     boolean isBusy() {
@@ -131,17 +61,66 @@ final class Transcriptions {
     }
 
     long bytes() {
-        return jobs.stream().mapToLong(job -> job.request().getSerializedSize()).sum();
+        return jobs.stream()
+                .mapToLong(job -> job.dictation().bytes()
+                        + (job.request() == null ? 0 : job.request().getSerializedSize()))
+                .sum();
     }
 
     void close() {
-        resume();
-        if (running != null) {
-            running.abandon();
+        jobs.forEach(job -> job.dictation().abandon());
+    }
+
+    private void add(Job job) {
+        jobs.add(job);
+        if (jobs.size() == 1) {
+            start(job);
         }
     }
 
-    private static String textOf(End end) {
-        return end.getTranscriptsCount() == 0 ? "" : end.getTranscripts(0).getText();
+    private void start(Job job) {
+        if (job.request() != null) {
+            job.dictation().add(job.request());
+        }
+        job.dictation()
+                .finish(result -> screener.spoken(
+                        job.entry(), job.part(), result.transcript().getText(), new Screener.Outcome() {
+                            @Override
+                            public void passed(Message message) {
+                                heard(
+                                        job,
+                                        result.reworded(
+                                                message.getParts(job.part()).getText()));
+                            }
+
+                            @Override
+                            public void failed(Failure why) {
+                                heard(job, result.failed(why));
+                            }
+                        }));
+    }
+
+    private void heard(Job job, Dictation.Result result) {
+        String text = result.transcript().getText();
+        End end = result.end();
+        job.entry().setText(job.part(), text);
+        if (text.length() > job.captioned().length()) {
+            events.caption(
+                    job.entry().id(), job.part(), text.substring(job.captioned().length()));
+        }
+        ItemHeard.Builder heard =
+                ItemHeard.newBuilder().setItemId(job.entry().id()).setPartIndex(job.part());
+        events.add(Events.event()
+                .setStageId(
+                        end.getStageTimesCount() == 0 ? 0 : end.getStageTimes(0).getStageId())
+                .setHeard(
+                        end.hasFailure()
+                                ? heard.setFailure(end.getFailure())
+                                : heard.setTranscript(result.transcript())));
+        onHeard.accept(result);
+        jobs.remove();
+        if (!jobs.isEmpty()) {
+            start(jobs.element());
+        }
     }
 }

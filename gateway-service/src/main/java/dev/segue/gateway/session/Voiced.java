@@ -1,13 +1,17 @@
 package dev.segue.gateway.session;
 
+import dev.segue.gateway.pacing.Playhead;
+import dev.segue.gateway.turn.Speech;
 import dev.segue.v1.Audio;
 import dev.segue.v1.SpokenWord;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A spoken reply as it was sent: its text, when each word begins, and how far a listener who began at once has got.
+ * A spoken reply as it was sent: its text, when each word begins, and the playhead that says how far its listener has got.
  * It keeps all of that after a cut, so that a later cut can keep more.
  */
 final class Voiced {
@@ -16,7 +20,7 @@ final class Voiced {
     private final StringBuilder text = new StringBuilder();
     private final List<Word> words = new ArrayList<>();
     private long samples;
-    private long runsOutNanos;
+    private @Nullable Playhead playhead;
     private boolean whole;
     private boolean cut;
 
@@ -24,15 +28,19 @@ final class Voiced {
         text.append(piece);
     }
 
-    void sent(Audio audio, long nowNanos) {
+    boolean hasBegun() {
+        return playhead != null;
+    }
+
+    void sent(Audio audio, Playhead its) {
+        if (playhead == null) {
+            playhead = its;
+            its.begin();
+        }
         for (SpokenWord word : audio.getWordsList()) {
             words.add(new Word(Math.round(word.getStartS() * 1000), word.getTextEnd()));
         }
-        long more = audio.getPcm().size() / AudioBuffer.SAMPLE_BYTES;
-        // A listener who has run out waits for this piece.
-        boolean playing = samples > 0 && runsOutNanos - nowNanos > 0;
-        runsOutNanos = (playing ? runsOutNanos : nowNanos) + more * 1_000_000_000 / Microphone.RATE_HZ;
-        samples += more;
+        samples += audio.getPcm().size() / Speech.FRAME_BYTES;
     }
 
     /** Says that all of the text has been voiced. */
@@ -41,12 +49,24 @@ final class Voiced {
     }
 
     long sentMs() {
-        return samples * 1000 / Microphone.RATE_HZ;
+        return Speech.duration(samples).toMillis();
+    }
+
+    /** What the listener has been sent and has yet to hear. */
+    Duration unplayed() {
+        return Duration.ofMillis(
+                cut || playhead == null
+                        ? 0
+                        : Math.max(
+                                0,
+                                Speech.duration(samples)
+                                        .minus(playhead.played())
+                                        .toMillis()));
     }
 
     /** Where the clock would cut it now. Empty if it has played to its end, or has been cut already. */
-    OptionalLong playheadMs(long nowNanos) {
-        long unplayedMs = samples == 0 ? 0 : Math.max(0, (runsOutNanos - nowNanos) / 1_000_000);
+    OptionalLong playheadMs() {
+        long unplayedMs = unplayed().toMillis();
         return cut || (whole && unplayedMs == 0)
                 ? OptionalLong.empty()
                 : OptionalLong.of(Math.max(0, sentMs() - unplayedMs));

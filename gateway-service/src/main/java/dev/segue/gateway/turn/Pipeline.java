@@ -114,7 +114,12 @@ public final class Pipeline {
         return stage(role).map(stage -> pool(stage).lastReport()).orElse(DescribeResponse.getDefaultInstance());
     }
 
-    PipelinePlan defaults() {
+    /** Empty if there is no transcriber to listen to live audio. */
+    public Optional<StagePool> transcribers() {
+        return stage(StageRole.TRANSCRIBER).map(this::pool);
+    }
+
+    public PipelinePlan defaults() {
         return own;
     }
 

@@ -2,6 +2,7 @@ package dev.segue.gateway.turn;
 
 import com.google.protobuf.ByteString;
 import dev.segue.gateway.access.Attribution;
+import dev.segue.gateway.pacing.Playhead;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Audio;
@@ -41,6 +42,10 @@ public final class ReplyStream implements AutoCloseable {
     /** The caller's id for the request, or the one made for it. It is safe in a header or a log. */
     public String id() {
         return turn.id();
+    }
+
+    public Playhead playhead() {
+        return turn.playhead();
     }
 
     public Attribution attribution() {

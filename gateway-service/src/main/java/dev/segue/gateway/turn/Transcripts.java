@@ -1,10 +1,43 @@
 package dev.segue.gateway.turn;
 
+import com.google.common.base.CharMatcher;
 import dev.segue.v1.Transcript;
+import dev.segue.v1.TranscriptSegment;
+import java.util.Set;
 
 /** Changes to transcripts. */
 public final class Transcripts {
+    private static final CharMatcher CLOSING = CharMatcher.anyOf(".…?!-–—。？！ ");
+    private static final Set<String> UNSPACED_LANGUAGES = Set.of("zh", "yue", "ja", "th", "lo", "my", "km");
+
     private Transcripts() {}
+
+    /** The text without what closes it. A transcriber closes every piece, though the sentence may go on in the next. */
+    public static String unclosed(String text) {
+        return CLOSING.trimTrailingFrom(text);
+    }
+
+    /** The transcript of two pieces of audio, one after the other. It begins with the first one's {@link #unclosed} text. */
+    public static Transcript joined(Transcript first, Transcript next) {
+        Transcript.Builder both = first.toBuilder().setDurationS(first.getDurationS() + next.getDurationS());
+        if (first.getText().isEmpty()) {
+            both.setLanguage(next.getLanguage());
+        }
+        if (next.getText().isEmpty()) {
+            return both.build();
+        }
+        if (Character.isLowerCase(next.getText().codePointAt(0)) && first.getSegmentsCount() > 0) {
+            TranscriptSegment.Builder last =
+                    both.setText(unclosed(first.getText())).getSegmentsBuilder(first.getSegmentsCount() - 1);
+            last.setText(unclosed(last.getText()));
+        }
+        String space = first.getText().isEmpty() || UNSPACED_LANGUAGES.contains(next.getLanguage()) ? "" : " ";
+        next.getSegmentsList()
+                .forEach(segment -> both.addSegments(segment.toBuilder()
+                        .setStartS(first.getDurationS() + segment.getStartS())
+                        .setEndS(first.getDurationS() + segment.getEndS())));
+        return both.setText(both.getText() + space + next.getText()).build();
+    }
 
     /** Segments and their tokens would give away what a filter has removed, so they go if the words differ. */
     public static Transcript reworded(Transcript heard, String text) {

@@ -54,6 +54,10 @@ final class Turn {
         return request.pipeline().attribution();
     }
 
+    Playhead playhead() {
+        return pace.playhead();
+    }
+
     Conversation screened() {
         return steps.screened();
     }

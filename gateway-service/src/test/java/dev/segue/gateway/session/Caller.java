@@ -11,6 +11,7 @@ import dev.segue.gateway.testing.ClockedPipeline;
 import dev.segue.gateway.testing.FakeStages;
 import dev.segue.gateway.testing.Pipelines;
 import dev.segue.gateway.testing.Requests;
+import dev.segue.gateway.turn.Speech;
 import dev.segue.media.Pcm16;
 import dev.segue.v1.ConverseRequest;
 import dev.segue.v1.ConverseResponse;
@@ -19,12 +20,17 @@ import dev.segue.v1.Item;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
 import dev.segue.v1.PlacedItem;
+import dev.segue.v1.SessionRecord;
 import dev.segue.v1.SessionSettings;
 import dev.segue.v1.StartReply;
 import dev.segue.v1.ThinkStart;
+import dev.segue.v1.TurnDetection;
+import dev.segue.v1.TurnEnd;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
 
 /** A client of one session over fake stages. The thinker repeats the last message, and each word takes 250 ms. */
@@ -33,6 +39,7 @@ final class Caller implements AutoCloseable {
     final Sessions sessions;
     final Session session;
     final List<ConverseResponse> events = new ArrayList<>();
+    final BlockingQueue<SessionRecord> records = new LinkedBlockingQueue<>();
 
     Caller(String gatewaySettings) {
         this(new ClockedPipeline(FakeStages.YAML.replace("liveness_timeout: 20", gatewaySettings), 1));
@@ -40,10 +47,26 @@ final class Caller implements AutoCloseable {
 
     Caller(ClockedPipeline mesh) {
         this.mesh = mesh;
-        sessions =
-                new Sessions(mesh.switchboard, new SessionLog(new Refusals(new Metrics(), mesh::nanos)), mesh::nanos);
+        sessions = new Sessions(
+                mesh.switchboard, new SessionLog(new Refusals(new Metrics(), mesh::nanos)), records::add, mesh::nanos);
         session = sessions.open(Pipelines.OPERATOR, "", null);
         until(EventCase.OPENED);
+        detect(TurnDetection.newBuilder().setTurnEnd(TurnEnd.TURN_END_TIMER));
+    }
+
+    void configure(SessionSettings.Builder settings) {
+        send(command().setConfigure(settings));
+        until(EventCase.CONFIGURED);
+    }
+
+    void detect(TurnDetection.Builder detection) {
+        configure(SessionSettings.newBuilder().setTurnDetection(detection));
+    }
+
+    /** Lets time pass for the mesh and for the session's alarms. */
+    void pass(Duration time) {
+        mesh.pass(time);
+        sessions.tick();
     }
 
     static ConverseRequest.Builder command() {
@@ -76,16 +99,24 @@ final class Caller implements AutoCloseable {
 
     /** Half a second of a rising vowel, which the transcriber hears as {@code words}. */
     void speak(String words) {
+        speak(words, 500);
+    }
+
+    void speak(String words, int ms) {
         mesh.stages.transcriber.hearWith(_ -> words);
-        float[] samples = new float[Microphone.RATE_HZ / 2];
+        pause(100);
+        send(command().setAudio(ByteString.copyFrom(Pcm16.encode(vowel(Speech.RATE_HZ, ms)))));
+    }
+
+    static float[] vowel(int rateHz, int ms) {
+        float[] samples = new float[rateHz / 1000 * ms];
         for (int i = 0; i < samples.length; i++) {
-            double s = (double) i / Microphone.RATE_HZ;
+            double s = (double) (i % (rateHz / 2)) / rateHz;
             for (int harmonic = 1; harmonic <= 16; harmonic++) {
                 samples[i] += (float) (0.15 / harmonic * Math.sin(2 * Math.PI * harmonic * (130 * s + 60 * s * s)));
             }
         }
-        pause(100);
-        send(command().setAudio(ByteString.copyFrom(Pcm16.encode(samples, 0, samples.length))));
+        return samples;
     }
 
     void pause(int ms) {
@@ -122,6 +153,12 @@ final class Caller implements AutoCloseable {
             sessions.tick();
             return mesh.stages.thinker.starts().stream().anyMatch(wanted);
         });
+    }
+
+    List<String> lastPromptTexts() {
+        return lastPrompt().stream()
+                .map(message -> message.getParts(0).getText())
+                .toList();
     }
 
     List<Message> lastPrompt() {

@@ -6,6 +6,7 @@ import static dev.segue.gateway.testing.Pipelines.assertRefused;
 import static dev.segue.gateway.testing.Pipelines.awaitStatus;
 import static dev.segue.gateway.testing.Requests.image;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.segue.gateway.testing.FakeStage;
 import dev.segue.gateway.testing.Gate;
@@ -29,6 +30,7 @@ import dev.segue.v1.ThinkStart;
 import dev.segue.v1.TruncateItem;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -132,6 +134,7 @@ class SessionTest {
         caller.mesh.pass(Duration.ofMillis(300));
 
         caller.speak("Who?");
+        caller.pause(200);
         assertThat(caller.until(EventCase.TRUNCATED).getTruncated().getText()).isEqualTo("Dr. Lee");
         truncate(reply, 600);
         caller.pause(600);
@@ -222,8 +225,12 @@ class SessionTest {
         slow.awaitReached();
 
         caller.send(command().setCancel(CancelReply.getDefaultInstance()));
-        caller.until(EventCase.REPLY_ENDED);
-
+        assertThat(CompletableFuture.runAsync(() -> caller.until(EventCase.REPLY_ENDED)))
+                .satisfies(ended -> await().until(() -> {
+                    caller.pass(Duration.ofMillis(250));
+                    return ended.isDone();
+                }))
+                .isCompleted();
         assertThat(caller.ask("Two.").getMessage().getParts(0).getText()).endsWith("Two.");
         assertThat(caller.mesh.switchboard.liveRequests().size())
                 .as("the gateway still waits for the first")

@@ -65,7 +65,8 @@ public final class FakeStages implements AutoCloseable {
                                         .serve()
                                 : addReplica(stage).port()));
             }
-            stages.add(new StagePlan(stage.stageId(), stage.backend(), stage.limits(), 1, 0, endpoints, Map.of(), 0));
+            stages.add(new StagePlan(
+                    stage.stageId(), stage.backend(), stage.limits(), 1, 0, endpoints, Map.of(), 0, List.of()));
         }
         plan = new Plan(
                 parsed.pipelines(),

@@ -230,6 +230,7 @@ class LocalStagesTest implements LocalStages.Listener {
                 replicas,
                 List.of(),
                 Map.of("host_ram", DEMAND),
-                64 * MIB);
+                64 * MIB,
+                List.of());
     }
 }

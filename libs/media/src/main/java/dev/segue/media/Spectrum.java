@@ -83,13 +83,4 @@ final class Spectrum {
         }
         return bands;
     }
-
-    /** The level of all the bands together, relative to full scale. */
-    double levelDb() {
-        double power = 0;
-        for (int bin = BAND_EDGES_HZ[0] / BIN_HZ; bin < magnitudes.length; bin++) {
-            power += magnitudes[bin] * magnitudes[bin];
-        }
-        return 10 * Math.log10(power);
-    }
 }

@@ -3,7 +3,6 @@ package dev.segue.relay;
 import dev.segue.deployment.yaml.Section;
 import dev.segue.deployment.yaml.Value;
 import java.net.URI;
-import java.net.URISyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,20 +39,14 @@ public record RemoteApi(URI baseUrl, String model, @Nullable String apiKeyEnv) {
     }
 
     private static URI baseUrl(Value value) {
-        String expected = "base_url must be an http or https URL such as http://127.0.0.1:8000/v1, without a query.";
-        URI url;
-        try {
-            url = new URI(value.word().replaceAll("/+$", ""));
-        } catch (URISyntaxException _) {
-            throw value.error(expected);
-        }
-        if (url.getUserInfo() != null) {
+        if (value.word().contains("@")) {
             throw value.error("base_url must not hold a password. Name the key's variable in api_key_env.");
         }
-        boolean web = "http".equals(url.getScheme()) || "https".equals(url.getScheme());
-        if (!web || url.getHost() == null || url.getQuery() != null || url.getFragment() != null) {
-            throw value.error(expected);
+        URI url = value.url();
+        if (url.getQuery() != null || url.getFragment() != null) {
+            throw value.error("base_url must be a URL such as http://127.0.0.1:8000/v1, without a query.");
         }
-        return url.getPath().isEmpty() ? url.resolve("/v1") : url;
+        String path = url.getRawPath().replaceAll("/+$", "");
+        return url.resolve(path.isEmpty() ? "/v1" : path);
     }
 }

@@ -1,6 +1,8 @@
 package dev.segue.kit;
 
 import dev.segue.proto.StageMethod;
+import io.grpc.ServerMethodDefinition;
+import java.util.List;
 import java.util.Map;
 
 /** A loaded backend. The kit admits calls to it, reports on it and drains it. */
@@ -18,6 +20,11 @@ public interface Stage<I, O> extends AutoCloseable {
      * the caller as it is; anything else is logged as a fault.
      */
     void serve(Call<I, O> call);
+
+    /** The rest of its service, which is served outside admission and must bound its own work. */
+    default List<ServerMethodDefinition<?, ?>> otherMethods() {
+        return List.of();
+    }
 
     /** What live calls hold beside slots and bytes, by name. Called like {@link #facts()}. */
     default Map<String, Long> leased() {

@@ -90,8 +90,10 @@ public final class StageHost implements AutoCloseable {
     }
 
     private <I, O> ServerServiceDefinition bind(Stage<I, O> typed) {
-        return ServerServiceDefinition.builder(typed.method().service())
-                .addMethod(
+        ServerServiceDefinition.Builder service =
+                ServerServiceDefinition.builder(typed.method().service().getName());
+        typed.otherMethods().forEach(service::addMethod);
+        return service.addMethod(
                         typed.method().descriptor(),
                         ServerCalls.asyncBidiStreamingCall(
                                 output -> new CallAdapter<>(typed, admission, (ServerCallStreamObserver<O>) output)))

@@ -24,6 +24,9 @@ public final class LlamaStage implements Stage<ThinkRequest, ThinkResponse> {
     /** On a GPU a step of this many sequences takes about three times as long as a step of one. */
     private static final int UNPACED_ON_GPU = 64;
 
+    /** More pipelines' instructions than this would hold up the start, and push each other out of the cache. */
+    private static final int MAX_READ_AHEAD = 8;
+
     private final Thinker thinker;
     private final StageFacts facts;
     private final LongAdder promptTokens = new LongAdder();
@@ -38,12 +41,13 @@ public final class LlamaStage implements Stage<ThinkRequest, ThinkResponse> {
 
     static LlamaStage start(StageContext context, Loaded loaded, ModelSpec model, GgufFile file) {
         Limits limits = context.plan().limits();
-        Thinker thinker = Thinker.of(loaded, limits, context.plan().backend().systemPrompt(), context.cores()::threads);
+        Thinker thinker = Thinker.of(loaded, context.plan(), context.cores()::threads);
         try {
             if (loaded.isOnGpu()) {
                 WarmUp.crowd(thinker, limits.slots(), loaded.settings().maxStepCells());
             }
-            WarmUp.greet(thinker);
+            WarmUp.greet(thinker, "");
+            context.plan().instructions().stream().limit(MAX_READ_AHEAD).forEach(text -> WarmUp.greet(thinker, text));
         } catch (RuntimeException e) {
             thinker.close();
             throw e;

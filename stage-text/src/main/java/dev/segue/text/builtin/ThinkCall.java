@@ -53,14 +53,14 @@ final class ThinkCall {
         Draft draft = thinker.prompter().draft(start);
         while (true) {
             if (!draft.isComplete()) {
-                Prompt known = draft.known().within(call.cacheScope());
+                Prompt known = thinker.openings().scoped(draft.known(), call.cacheScope());
                 if (lease.tryGrowTo(known.size())) {
                     sequence.give(known, Purpose.AHEAD);
                 }
             }
             Optional<ThinkRequest> message = call.next();
             if (message.isEmpty()) {
-                return draft.whole().within(call.cacheScope());
+                return thinker.openings().scoped(draft.whole(), call.cacheScope());
             }
             if (!message.get().hasFill()) {
                 throw SegueException.invalid("fill", "Only fills may follow `start`.");

@@ -1,14 +1,12 @@
 package dev.segue.text.builtin;
 
 import dev.segue.llama.Logits;
-import dev.segue.proto.SegueException;
 import dev.segue.text.batch.Client;
 import dev.segue.text.batch.Sequence;
 import dev.segue.text.format.ReplyShape;
+import dev.segue.text.prompt.Openings;
 import dev.segue.text.prompt.Prompt;
 import dev.segue.text.reply.ReplyWriter;
-import dev.segue.v1.Message;
-import dev.segue.v1.Part;
 import dev.segue.v1.Sampling;
 import dev.segue.v1.ThinkStart;
 import java.util.ArrayList;
@@ -64,22 +62,12 @@ final class WarmUp implements Client {
                 index -> 1 + CROWD_TOKENS / (1 + index / 4) + CROWD_TOKENS / 2 / (1 + index));
     }
 
-    /** Also leaves the template's opening, and the system prompt, in the cache. */
-    static void greet(Thinker thinker) {
-        ThinkStart.Builder start = ThinkStart.newBuilder();
-        start.getConversationBuilder()
-                .addMessages(Message.newBuilder().addParts(Part.newBuilder().setText("Hi")));
-        Prompt prompt;
-        try {
-            prompt = thinker.prompter().draft(start.build()).whole();
-        } catch (SegueException e) {
-            // The model has no template, or a tiny context. Requests will be told so.
-            return;
-        }
-        if (prompt.size() > 0
-                && prompt.size() + GREETING_TOKENS <= thinker.limits().sequenceTokens()) {
-            answer(thinker, List.of(prompt), _ -> GREETING_TOKENS);
-        }
+    /** Also leaves the template's opening, and the instructions, in the cache. */
+    static void greet(Thinker thinker, String instructions) {
+        Openings.greeting(thinker.prompter(), instructions)
+                .filter(prompt -> prompt.size() > 0
+                        && prompt.size() + GREETING_TOKENS <= thinker.limits().sequenceTokens())
+                .ifPresent(prompt -> answer(thinker, List.of(prompt), _ -> GREETING_TOKENS));
     }
 
     private static Prompt nonsense(Thinker thinker, int seed, int tokens) {

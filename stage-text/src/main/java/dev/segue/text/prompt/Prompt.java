@@ -27,14 +27,14 @@ public record Prompt(
         return cells.size();
     }
 
-    /** The same, with no prefix in common with any prompt of another scope. */
-    public Prompt within(String scope) {
-        if (cells.isEmpty()) {
+    /** The same, with no more than its first {@code sharedCells} in common with any prompt of another scope. */
+    public Prompt within(String scope, int sharedCells) {
+        if (sharedCells >= cells.size()) {
             return this;
         }
         List<Cell> marked = new ArrayList<>(cells);
-        Cell first = cells.getFirst();
-        marked.set(0, new Cell(first.view(), first.index(), first.position(), scope));
+        Cell first = cells.get(sharedCells);
+        marked.set(sharedCells, new Cell(first.view(), first.index(), first.position(), scope));
         return new Prompt(marked, views, forks, nextPosition, opensReasoning);
     }
 

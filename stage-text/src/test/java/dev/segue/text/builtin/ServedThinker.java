@@ -1,5 +1,6 @@
 package dev.segue.text.builtin;
 
+import dev.segue.deployment.backend.Limits;
 import dev.segue.deployment.model.ModelSpec;
 import dev.segue.deployment.plan.StagePlan;
 import dev.segue.harness.HarnessCall;
@@ -69,12 +70,22 @@ final class ServedThinker implements AutoCloseable {
     private final LlamaStage stage;
     private final StageHarness<ThinkRequest, ThinkResponse> harness;
 
-    ServedThinker(TestEngine engine, String model, int contextTokens, String systemPrompt) {
+    ServedThinker(
+            TestEngine engine, String model, int contextTokens, String systemPrompt, String... pipelinesInstructions) {
         ModelSpec spec = ModelSpec.of(model);
         HostedBackend backend = engine == TestEngine.BUNDLED
                 ? new LlamaBackend(spec, contextTokens, 64, 64L << 20, systemPrompt)
                 : new LibllamaBackend(spec, TestEngine.library(), contextTokens, 64, 0, 64L << 20, systemPrompt);
-        StageContext context = StageContext.of(StagePlan.unbudgeted(0, backend, TestModels.THREADS));
+        StageContext context = StageContext.of(new StagePlan(
+                0,
+                backend,
+                Limits.defaults(backend.role()),
+                TestModels.THREADS,
+                1,
+                List.of(),
+                Map.of(),
+                0,
+                List.of(pipelinesInstructions)));
         stage = (LlamaStage) backend.factory(ModelStore.fromEnvironment()).load(context);
         harness = new StageHarness<>(context, stage);
     }

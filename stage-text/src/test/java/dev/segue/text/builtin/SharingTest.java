@@ -18,6 +18,7 @@ import dev.segue.text.builtin.ServedThinker.Answer;
 import dev.segue.v1.Credit;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.FinishReason;
+import dev.segue.v1.Role;
 import dev.segue.v1.ThinkRequest;
 import dev.segue.v1.ThinkStart;
 import java.time.Duration;
@@ -36,6 +37,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 @EnumSource
 class SharingTest {
     private static final int POOL = 256;
+    private static final String SHOP =
+            "You answer for a bicycle shop, which is open from nine to five on every day but Sunday.";
     private static ServedThinker thinker;
 
     @Parameter
@@ -43,7 +46,7 @@ class SharingTest {
 
     @BeforeParameterizedClassInvocation
     static void start(TestEngine engine) {
-        thinker = new ServedThinker(engine, TestModels.file(TestModels.TEXT).toString(), POOL, "Be brief.");
+        thinker = new ServedThinker(engine, TestModels.file(TestModels.TEXT).toString(), POOL, "Be brief.", SHOP);
     }
 
     @AfterParameterizedClassInvocation
@@ -74,10 +77,36 @@ class SharingTest {
         thinker.answerFor("shop", start);
         Answer stranger = thinker.answerFor("desk", start);
 
-        assertThat(stranger.usage().getCachedTokens()).isZero();
+        assertThat(stranger.usage().getCachedTokens())
+                .as("no more than for a prompt that nobody has sent")
+                .isEqualTo(thinker.answerFor("third", ask("Name a fruit.", 1))
+                        .usage()
+                        .getCachedTokens());
         assertThat(stranger.text()).contains("Rome");
         assertThat(thinker.answerFor("shop", start).usage().getCachedTokens())
                 .isEqualTo(stranger.usage().getPromptTokens() - 1);
+    }
+
+    @Test
+    void aPipelinesInstructionsServeEveryKeyButOnlyWhole() {
+        thinker.answerFor("shop", instructed(SHOP));
+
+        assertThat(thinker.answerFor("north", instructed(SHOP)).usage().getCachedTokens())
+                .isGreaterThan(20);
+        assertThat(thinker.answerFor("south", instructed(SHOP.replace("Sunday", "Monday")))
+                        .usage()
+                        .getCachedTokens())
+                .isZero();
+    }
+
+    private static ThinkStart.Builder instructed(String instructions) {
+        ThinkStart.Builder start = ask("Hello.", 1);
+        start.getConversationBuilder()
+                .addMessagesBuilder(0)
+                .setRole(Role.ROLE_SYSTEM)
+                .addPartsBuilder()
+                .setText(instructions);
+        return start;
     }
 
     @Test

@@ -84,13 +84,16 @@ final class ClientEvents {
     /** Metadata travels as JSON text, so that it comes back exactly as it was sent. */
     private static StartReply.Builder reply(Field response) {
         Field conversation = response.get("conversation");
-        if (conversation.isPresent() && !conversation.is("auto")) {
-            throw conversation.unsupported("Use /v1/chat/completions for a reply outside the conversation.");
+        if (conversation.isPresent() && !conversation.is("auto") && !conversation.is("none")) {
+            throw conversation.mustBe("auto or none");
         }
-        if (response.get("input").isPresent()) {
-            throw response.get("input").unsupported("Add the items to the conversation first.");
-        }
-        return StartReply.newBuilder()
+        StartReply.Builder reply = StartReply.newBuilder();
+        response.get("input")
+                .optional(Field::items)
+                .ifPresent(items -> reply.getInputBuilder()
+                        .addAllItems(
+                                items.stream().map(ItemJson::readOrReference).toList()));
+        return reply.setOutOfBand(conversation.is("none"))
                 .setSettings(SettingsReader.response(response))
                 .putAllMetadata(response.get("metadata").memberTexts());
     }

@@ -56,6 +56,13 @@ final class ItemJson {
                 .build();
     }
 
+    /** As {@link #read}, for a response's input, which may also name an item of the conversation. */
+    static Item readOrReference(Field item) {
+        return item.get("type").is("item_reference")
+                ? Item.newBuilder().setId(item.get("id").required().text()).build()
+                : read(item);
+    }
+
     static ObjectNode write(Item item) {
         Message message = item.getMessage();
         ObjectNode json = Json.object()
@@ -110,8 +117,7 @@ final class ItemJson {
                         ? part.setText(from.get("transcript").textOr(""))
                         : part.setRecording(Recording.newBuilder()
                                 .setPcm(Pcm.newBuilder()
-                                        .setData(audio.base64(audio.required().text()))
-                                        .setSampleRateHz(SettingsReader.RATE_HZ)));
+                                        .setData(audio.base64(audio.required().text()))));
             case "output_audio", "audio" -> part.setText(from.get("transcript").textOr(""));
             default -> throw type.unsupported("Use input_text, input_audio, input_image, output_text or output_audio.");
         };
@@ -163,7 +169,7 @@ final class ItemJson {
                 + Base64.getEncoder().encodeToString(bytes);
     }
 
-    private static String lowerCase(Enum<?> value, String prefix) {
+    static String lowerCase(Enum<?> value, String prefix) {
         return value.name().substring(prefix.length()).toLowerCase(Locale.ROOT);
     }
 }

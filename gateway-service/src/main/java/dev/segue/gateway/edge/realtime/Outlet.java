@@ -19,6 +19,10 @@ final class Outlet {
         this.write = write;
     }
 
+    String conversationId() {
+        return "conv_" + name;
+    }
+
     void send(String type, ObjectNode fields) {
         write.accept(Json.object()
                 .put("type", type)

@@ -43,7 +43,7 @@ final class ResponseEvents {
         Output output = new Output(outputs.size(), placed.getItem());
         outputs.put(placed.getItem().getId(), output);
         outlet.send("response.output_item.added", inResponse(output).set("item", ItemJson.write(placed.getItem())));
-        outlet.sendItem("added", placed);
+        tellConversation("added", placed);
         if (output.call().isEmpty()) {
             outlet.send("response.content_part.added", inPart(output).set("part", part("")));
         }
@@ -74,10 +74,16 @@ final class ResponseEvents {
                     new Output(Objects.requireNonNull(outputs.get(item.getId())).index(), item);
             output.call().ifPresentOrElse(call -> endCall(output, call), () -> endMessage(output));
             outlet.send("response.output_item.done", inResponse(output).set("item", ItemJson.write(item)));
-            outlet.sendItem("done", placed);
+            tellConversation("done", placed);
             response.withArrayProperty("output").add(ItemJson.write(item));
         }
         outlet.send("response.done", Json.object().set("response", response));
+    }
+
+    private void tellConversation(String step, PlacedItem placed) {
+        if (!started.getOutOfBand()) {
+            outlet.sendItem(step, placed);
+        }
     }
 
     /** Clients run a tool on this event, so a call that was broken off does not get it. */
@@ -118,6 +124,7 @@ final class ResponseEvents {
         ObjectNode response = Json.object()
                 .put("id", id)
                 .put("object", "realtime.response")
+                .put("conversation_id", started.getOutOfBand() ? null : outlet.conversationId())
                 .put("status", status)
                 .putNull("status_details")
                 .putNull("usage")

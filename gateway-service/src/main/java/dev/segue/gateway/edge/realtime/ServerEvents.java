@@ -3,17 +3,19 @@ package dev.segue.gateway.edge.realtime;
 import dev.segue.gateway.edge.http.Json;
 import dev.segue.v1.ConverseResponse;
 import dev.segue.v1.Failure;
+import dev.segue.v1.IdleTimeout;
 import dev.segue.v1.ItemHeard;
+import dev.segue.v1.ItemHearing;
 import dev.segue.v1.ItemTruncated;
 import dev.segue.v1.PlacedItem;
 import dev.segue.v1.Refusal;
-import dev.segue.v1.SessionMode;
 import dev.segue.v1.SessionSettings;
 import dev.segue.v1.SpeechMark;
 import dev.segue.v1.Transcript;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Tells a session's events in the protocol's words. For the one thread that writes to the socket. */
@@ -21,8 +23,7 @@ final class ServerEvents {
     private static final String TRANSCRIPTION = "conversation.item.input_audio_transcription.";
 
     private final Outlet outlet;
-    private boolean transcribesOnly;
-    private @Nullable ResponseEvents response;
+    private final Map<String, ResponseEvents> responses = new HashMap<>();
 
     ServerEvents(Consumer<ObjectNode> write) {
         this.outlet = new Outlet(write);
@@ -36,17 +37,23 @@ final class ServerEvents {
             case SPEECH_STOPPED -> speech("stopped", "audio_end_ms", event.getSpeechStopped());
             case COMMITTED -> committed(event.getCommitted());
             case CLEARED -> outlet.send("input_audio_buffer.cleared", Json.object());
+            case HEARING -> hearing(event.getHearing());
             case HEARD -> heard(event.getHeard());
+            case IDLE_TIMEOUT -> timedOut(event.getIdleTimeout());
             case ITEM_ADDED -> {
                 if (event.getRequestId().isEmpty()) {
                     added(event.getItemAdded());
                 } else {
-                    response().begin(event.getItemAdded());
+                    response(event).begin(event.getItemAdded());
                 }
             }
-            case REPLY_STARTED -> response = new ResponseEvents(event.getRequestId(), event.getReplyStarted(), outlet);
-            case PIECE -> response().pass(event.getPiece());
-            case REPLY_ENDED -> response().end(event.getReplyEnded());
+            case REPLY_STARTED ->
+                responses.put(
+                        event.getRequestId(),
+                        new ResponseEvents(event.getRequestId(), event.getReplyStarted(), outlet));
+            case PIECE -> response(event).pass(event.getPiece());
+            case REPLY_ENDED ->
+                Objects.requireNonNull(responses.remove(event.getRequestId())).end(event.getReplyEnded());
             case TRUNCATED -> truncated(event.getTruncated());
             case RETRIEVED ->
                 outlet.send(
@@ -71,7 +78,7 @@ final class ServerEvents {
     }
 
     private void session(String type, String id, SessionSettings settings) {
-        transcribesOnly = settings.getMode() == SessionMode.SESSION_MODE_TRANSCRIPTION;
+
         outlet.send(type, Json.object().set("session", SessionJson.of(id, settings)));
     }
 
@@ -91,7 +98,22 @@ final class ServerEvents {
         outlet.sendItem("done", placed);
     }
 
-    /** A turn is transcribed whole, so a client that shows deltas gets it as one. */
+    private void timedOut(IdleTimeout idle) {
+        outlet.send(
+                "input_audio_buffer.timeout_triggered",
+                about(idle.getItemId())
+                        .put("audio_start_ms", idle.getAudioStartMs())
+                        .put("audio_end_ms", idle.getAudioEndMs()));
+    }
+
+    private void hearing(ItemHearing more) {
+        outlet.send(
+                TRANSCRIPTION + "delta",
+                about(more.getItemId())
+                        .put("content_index", more.getPartIndex())
+                        .put("delta", more.getText()));
+    }
+
     private void heard(ItemHeard heard) {
         ObjectNode part = about(heard.getItemId()).put("content_index", heard.getPartIndex());
         if (heard.hasFailure()) {
@@ -99,9 +121,6 @@ final class ServerEvents {
             return;
         }
         Transcript transcript = heard.getTranscript();
-        if (transcribesOnly && !transcript.getText().isEmpty()) {
-            outlet.send(TRANSCRIPTION + "delta", part.deepCopy().put("delta", transcript.getText()));
-        }
         part.put("transcript", transcript.getText())
                 .putObject("usage")
                 .put("type", "duration")
@@ -135,8 +154,8 @@ final class ServerEvents {
         outlet.send("error", Json.object().set("error", error));
     }
 
-    private ResponseEvents response() {
-        return Objects.requireNonNull(response);
+    private ResponseEvents response(ConverseResponse event) {
+        return Objects.requireNonNull(responses.get(event.getRequestId()));
     }
 
     private static ObjectNode about(String itemId) {

@@ -7,6 +7,7 @@ import dev.segue.v1.SessionSettings;
 import dev.segue.v1.SessionToolChoice;
 import dev.segue.v1.Tool;
 import dev.segue.v1.TurnDetection;
+import dev.segue.v1.TurnEnd;
 import dev.segue.v1.Voice;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
@@ -32,7 +33,10 @@ final class SessionJson {
             session.put("model", model).put("instructions", settings.getInstructions());
             session.putArray("output_modalities")
                     .add(settings.getMode() == SessionMode.SESSION_MODE_SPEECH ? "audio" : "text");
-            writeOutput(settings.getVoice(), audio.putObject("output"));
+            writeOutput(settings, audio.putObject("output"));
+            if (!settings.getGreeting().isEmpty()) {
+                session.put("segue_greeting", settings.getGreeting());
+            }
             writeTools(settings, session);
             Sampling sampling = settings.getSampling();
             if (sampling.hasMaxNewTokens()) {
@@ -48,7 +52,7 @@ final class SessionJson {
     }
 
     private static void writeInput(String model, SessionSettings settings, ObjectNode input) {
-        writeFormat(input);
+        input.set("format", FormatJson.write(settings.getInputFormat()));
         input.putObject("transcription")
                 .put("model", model)
                 .put("language", settings.getLanguage().isEmpty() ? null : settings.getLanguage())
@@ -56,24 +60,32 @@ final class SessionJson {
         input.putNull("noise_reduction").putNull("turn_detection");
         TurnDetection detection = settings.getTurnDetection();
         if (detection.getEnabled()) {
-            input.putObject("turn_detection")
-                    .put("type", "server_vad")
-                    .put("threshold", detection.getThreshold())
-                    .put("prefix_padding_ms", detection.getPrefixPaddingMs())
-                    .put("silence_duration_ms", detection.getSilenceDurationMs())
-                    .put("create_response", detection.getCreateReply())
-                    .put("interrupt_response", detection.getInterruptReply());
+            writeDetection(detection, input.putObject("turn_detection"));
         }
     }
 
-    private static void writeOutput(Voice voice, ObjectNode output) {
-        writeFormat(output);
-        output.put("voice", voice.getName().isEmpty() ? DEFAULT_VOICE : voice.getName())
-                .put("speed", voice.hasSpeed() ? voice.getSpeed() : 1);
+    private static void writeDetection(TurnDetection detection, ObjectNode json) {
+        if (detection.getTurnEnd() == TurnEnd.TURN_END_TIMER) {
+            json.put("type", "server_vad")
+                    .put("threshold", detection.getThreshold())
+                    .put("prefix_padding_ms", detection.getPrefixPaddingMs())
+                    .put("silence_duration_ms", detection.getSilenceDurationMs());
+        } else {
+            json.put("type", "semantic_vad")
+                    .put("eagerness", ItemJson.lowerCase(detection.getEagerness(), "EAGERNESS_"));
+        }
+        json.put(
+                        "idle_timeout_ms",
+                        detection.getIdleTimeoutMs() == 0 ? null : Integer.valueOf(detection.getIdleTimeoutMs()))
+                .put("create_response", detection.getCreateReply())
+                .put("interrupt_response", detection.getInterruptReply());
     }
 
-    private static void writeFormat(ObjectNode side) {
-        side.putObject("format").put("type", "audio/pcm").put("rate", SettingsReader.RATE_HZ);
+    private static void writeOutput(SessionSettings settings, ObjectNode output) {
+        Voice voice = settings.getVoice();
+        output.set("format", FormatJson.write(settings.getOutputFormat()));
+        output.put("voice", voice.getName().isEmpty() ? DEFAULT_VOICE : voice.getName())
+                .put("speed", voice.hasSpeed() ? voice.getSpeed() : 1);
     }
 
     private static void writeTools(SessionSettings settings, ObjectNode session) {

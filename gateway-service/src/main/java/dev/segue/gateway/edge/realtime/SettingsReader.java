@@ -1,17 +1,18 @@
 package dev.segue.gateway.edge.realtime;
 
 import dev.segue.gateway.edge.http.Field;
+import dev.segue.v1.Eagerness;
 import dev.segue.v1.SessionMode;
 import dev.segue.v1.SessionSettings;
 import dev.segue.v1.SessionToolChoice;
 import dev.segue.v1.SessionTools;
 import dev.segue.v1.ToolChoice;
 import dev.segue.v1.TurnDetection;
+import dev.segue.v1.TurnEnd;
 import java.util.List;
 
 /** Reads the settings in {@code session.update} and {@code response.create}. What an event leaves out stays unset. */
 final class SettingsReader {
-    static final int RATE_HZ = 24_000;
 
     private SettingsReader() {}
 
@@ -25,8 +26,11 @@ final class SettingsReader {
             throw type.mustBe("realtime or transcription");
         }
         Field input = session.get("audio").get("input");
-        checkFormat(input.get("format"));
-        checkOlderFormat(session.get("input_audio_format"));
+        input.get("format")
+                .or(session.get("input_audio_format"))
+                .optional(FormatJson::read)
+                .ifPresent(settings::setInputFormat);
+        session.get("segue_greeting").optional(Field::text).ifPresent(settings::setGreeting);
         // The protocol's older spelling first, so that the current one wins.
         for (Field detection : List.of(session.get("turn_detection"), input.get("turn_detection"))) {
             readDetection(detection, settings);
@@ -61,8 +65,10 @@ final class SettingsReader {
                 .optional(Field::number)
                 .ifPresent(t -> settings.getSamplingBuilder().setTemperature(t));
         Field output = from.get("audio").get("output");
-        checkFormat(output.get("format"));
-        checkOlderFormat(from.get("output_audio_format"));
+        output.get("format")
+                .or(from.get("output_audio_format"))
+                .optional(FormatJson::read)
+                .ifPresent(settings::setOutputFormat);
         Field voice = output.get("voice").or(from.get("voice"));
         (voice.json().isObject() ? voice.get("id") : voice)
                 .optional(Field::text)
@@ -85,36 +91,40 @@ final class SettingsReader {
                 : SessionMode.SESSION_MODE_TEXT;
     }
 
-    private static void checkFormat(Field format) {
-        Field type = format.get("type");
-        if ((type.isPresent() && !type.is("audio/pcm"))
-                || format.get("rate").optional(Field::roundedCount).orElse(RATE_HZ) != RATE_HZ
-                || format.get("channels").optional(Field::roundedCount).orElse(1) != 1) {
-            throw format.unsupported("Use audio/pcm at 24000, in one channel.");
-        }
-    }
-
-    private static void checkOlderFormat(Field format) {
-        if (format.isPresent() && !format.is("pcm16")) {
-            throw format.unsupported("Use pcm16, which is at 24 kHz.");
-        }
-    }
-
     private static void readDetection(Field from, SessionSettings.Builder settings) {
         if (from.isNull()) {
             settings.getTurnDetectionBuilder().setEnabled(false);
         } else if (from.isPresent()) {
-            Field type = from.get("type");
-            if (type.isPresent() && !type.is("server_vad") && !type.is("semantic_vad")) {
-                throw type.mustBe("server_vad or semantic_vad");
-            }
             TurnDetection.Builder detection = settings.getTurnDetectionBuilder().setEnabled(true);
+            from.get("type").optional(SettingsReader::turnEnd).ifPresent(detection::setTurnEnd);
+            from.get("eagerness").optional(SettingsReader::eagerness).ifPresent(detection::setEagerness);
+            Field idle = from.get("idle_timeout_ms");
+            if (idle.isPresent() || idle.isNull()) {
+                detection.setIdleTimeoutMs(idle.optional(Field::roundedCount).orElse(0));
+            }
             from.get("threshold").optional(Field::preciseNumber).ifPresent(detection::setThreshold);
             from.get("prefix_padding_ms").optional(Field::roundedCount).ifPresent(detection::setPrefixPaddingMs);
             from.get("silence_duration_ms").optional(Field::roundedCount).ifPresent(detection::setSilenceDurationMs);
             from.get("create_response").optional(Field::flag).ifPresent(detection::setCreateReply);
             from.get("interrupt_response").optional(Field::flag).ifPresent(detection::setInterruptReply);
         }
+    }
+
+    private static TurnEnd turnEnd(Field type) {
+        return switch (type.text()) {
+            case "semantic_vad" -> TurnEnd.TURN_END_SEMANTIC;
+            case "server_vad" -> TurnEnd.TURN_END_TIMER;
+            default -> throw type.mustBe("server_vad or semantic_vad");
+        };
+    }
+
+    private static Eagerness eagerness(Field eagerness) {
+        return switch (eagerness.text()) {
+            case "low" -> Eagerness.EAGERNESS_LOW;
+            case "auto", "medium" -> Eagerness.EAGERNESS_MEDIUM;
+            case "high" -> Eagerness.EAGERNESS_HIGH;
+            default -> throw eagerness.mustBe("auto, low, medium or high");
+        };
     }
 
     private static SessionTools tools(List<Field> sent) {

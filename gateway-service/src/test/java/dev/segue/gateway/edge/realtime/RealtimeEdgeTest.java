@@ -45,17 +45,44 @@ class RealtimeEdgeTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "'input_audio_format': 'g711_ulaw'",
-                "'output_audio_format': 'g711_alaw'",
-                "'audio': {'input': {'format': 'g711_ulaw'}}",
-                "'audio': {'input': {'format': {'type': 'audio/pcmu'}}}",
-                "'audio': {'output': {'format': {'rate': 16000}}}",
+                "'input_audio_format': 'opus'",
+                "'audio': {'input': {'format': {'type': 'audio/pcmu', 'rate': 16000}}}",
+                "'audio': {'output': {'format': {'rate': 44100}}}",
                 "'audio': {'input': {'format': {'channels': 2}}}"
             })
     void aFormatThatCannotBeFollowedIsRefused(String setting) {
         send("{'type': 'session.update', 'session': {" + setting + "}}");
 
         assertThat(until("error").at("/error/param").asString()).endsWith("format");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+'input_audio_format': 'g711_ulaw'                      | input/format         | {"type":"audio/pcmu"}
+'output_audio_format': 'g711_alaw'                     | output/format        | {"type":"audio/pcma"}
+'audio': {'input': {'format': {'type': 'audio/pcma'}}} | input/format         | {"type":"audio/pcma"}
+'audio': {'output': {'format': {'rate': 16000}}}       | output/format        | {"type":"audio/pcm","rate":16000}
+'instructions': ''                                     | input/turn_detection/type | "semantic_vad"
+'turn_detection': {'silence_duration_ms': 800}         | input/turn_detection/type | "server_vad"
+'turn_detection': {'eagerness': 'low'}                 | input/turn_detection/eagerness | "low"
+'turn_detection': {'idle_timeout_ms': 6000}            | input/turn_detection/idle_timeout_ms | 6000
+""")
+    void aSettingOfTheLineComesBack(String setting, String path, String expected) {
+        send("{'type': 'session.update', 'session': {" + setting + "}}");
+
+        assertThat(until("session.updated").at("/session/audio/" + path).toString())
+                .isEqualTo(expected);
+    }
+
+    @Test
+    void aResponseOutOfBandAddsNothingToTheConversation() {
+        send(
+                "{'type': 'response.create', 'response': {'conversation': 'none', 'output_modalities': ['text'], 'input': [{'role': 'user', 'content': [{'type': 'input_text', 'text': 'Aside.'}]}]}}");
+
+        JsonNode response = until("response.done").get("response");
+        assertThat(response.at("/output/0/content/0/text").asString()).isEqualTo("Aside.");
+        assertThat(response.get("conversation_id").isNull()).isTrue();
+        assertThat(types).noneMatch(type -> type.startsWith("conversation."));
     }
 
     @Test

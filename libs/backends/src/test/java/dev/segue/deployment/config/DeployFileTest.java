@@ -214,6 +214,7 @@ class DeployFileTest {
                         3,
                         GatewaySettings.DEFAULTS.maxEmbeddingBytes(),
                         GatewaySettings.DEFAULTS.maxReplyBytes(),
+                        null,
                         null));
     }
 

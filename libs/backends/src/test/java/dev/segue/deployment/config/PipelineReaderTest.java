@@ -46,6 +46,7 @@ class PipelineReaderTest {
                                 "support",
                                 List.of(6, 5, 4, 3),
                                 "You answer for the shop.",
+                                "",
                                 "ada",
                                 Map.of("temperature", 0.2, "top_k", 40.0)),
                         PipelinePlan.of("guide", List.of(1, 2, 3)));

@@ -58,7 +58,8 @@ class StageArgumentsTest {
         StageEntry entry = DeployFile.parse("stages: [{backend: {" + backend + "}}]", Path.of("/models"))
                 .stages()
                 .getFirst();
-        StagePlan plan = new StagePlan(7, entry.backend(), entry.limits(), 3, 2, List.of(), Map.of("host_ram", 5L), 4);
+        StagePlan plan = new StagePlan(
+                7, entry.backend(), entry.limits(), 3, 2, List.of(), Map.of("host_ram", 5L), 4, List.of("Be brief."));
         InputStream stdin = new ByteArrayInputStream(
                 (new Handover(plan, GatewaySettings.DEFAULTS, ModelPair.NONE).toLine() + "\nrest").getBytes(UTF_8));
 

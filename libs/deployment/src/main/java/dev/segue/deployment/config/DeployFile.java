@@ -155,7 +155,8 @@ public record DeployFile(
                 section.number("max_sessions", 1, 1 << 20, defaults.maxSessions()),
                 section.bytes("max_embedding_bytes", 1, defaults.maxEmbeddingBytes()),
                 section.bytes("max_reply_bytes", 1, defaults.maxReplyBytes()),
-                section.find("keys_file").map(Value::path).orElse(null));
+                section.find("keys_file").map(Value::path).orElse(null),
+                section.find("session_webhook").map(Value::url).orElse(null));
     }
 
     private static Duration liveness(Value value) {

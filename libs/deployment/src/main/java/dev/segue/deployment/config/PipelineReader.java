@@ -119,6 +119,7 @@ final class PipelineReader {
                         .matching("\\w[\\w./:-]{0,127}", "up to 128 letters, digits and any of . _ - / :"),
                 stageIds,
                 pipeline.text("system_prompt", ""),
+                pipeline.text("greeting", "").strip(),
                 pipeline.find("voice").map(Value::word).orElse(""),
                 sampling(pipeline));
     }

@@ -1,5 +1,6 @@
 package dev.segue.deployment.plan;
 
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxEmbeddingBytes what all live requests may hold of the vision stage's output, for a thinker that takes over
  * @param maxReplyBytes what all replies may hold until they are delivered
  * @param keysFile the named API keys, if there are any
+ * @param sessionWebhook where each finished session's record is posted, if anywhere
  */
 public record GatewaySettings(
         Duration livenessTimeout,
@@ -34,7 +36,8 @@ public record GatewaySettings(
         int maxSessions,
         long maxEmbeddingBytes,
         long maxReplyBytes,
-        @Nullable Path keysFile) {
+        @Nullable Path keysFile,
+        @Nullable URI sessionWebhook) {
     public static final GatewaySettings DEFAULTS = new GatewaySettings(
             Duration.ofSeconds(1),
             Duration.ofSeconds(60),
@@ -47,6 +50,7 @@ public record GatewaySettings(
             64,
             128L << 20,
             192L << 20,
+            null,
             null);
 
     public GatewaySettings {
@@ -68,6 +72,7 @@ public record GatewaySettings(
                 sessions,
                 embeddingBytes,
                 maxReplyBytes,
-                keysFile);
+                keysFile,
+                sessionWebhook);
     }
 }

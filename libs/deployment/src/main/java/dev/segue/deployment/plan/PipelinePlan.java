@@ -8,21 +8,27 @@ import java.util.Map;
  *
  * @param stageIds at most one stage in each role, and any number of filters, which run in this order
  * @param systemPrompt opens a conversation that has no system message; may be empty
+ * @param greeting said word for word at the start of a live session; may be empty
  * @param voice for a request that names none; empty for the talker's first
  * @param sampling by the names of the fields of {@code segue.v1.Sampling}
  */
 public record PipelinePlan(
-        String name, List<Integer> stageIds, String systemPrompt, String voice, Map<String, Double> sampling) {
+        String name,
+        List<Integer> stageIds,
+        String systemPrompt,
+        String greeting,
+        String voice,
+        Map<String, Double> sampling) {
     public PipelinePlan {
         stageIds = List.copyOf(stageIds);
         sampling = Map.copyOf(sampling);
     }
 
     public static PipelinePlan of(String name, List<Integer> stageIds) {
-        return new PipelinePlan(name, stageIds, "", "", Map.of());
+        return new PipelinePlan(name, stageIds, "", "", "", Map.of());
     }
 
     public PipelinePlan withStages(List<Integer> others) {
-        return new PipelinePlan(name, others, systemPrompt, voice, sampling);
+        return new PipelinePlan(name, others, systemPrompt, greeting, voice, sampling);
     }
 }

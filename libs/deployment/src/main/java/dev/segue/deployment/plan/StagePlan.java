@@ -14,6 +14,7 @@ import java.util.Map;
  * @param endpoints where others run the replicas, each {@code HOST:PORT} or {@code dns:///NAME:PORT}
  * @param demands what each replica leases: a pool's name to bytes
  * @param heapBytes the part of the {@code host_ram} demand that is the JVM's heap
+ * @param instructions for a thinker, those of the pipelines that use it, which it reads before it is ready
  */
 public record StagePlan(
         int stageId,
@@ -23,19 +24,22 @@ public record StagePlan(
         int replicas,
         List<String> endpoints,
         Map<String, Long> demands,
-        long heapBytes) {
+        long heapBytes,
+        List<String> instructions) {
     public StagePlan {
+        instructions = List.copyOf(instructions);
         endpoints = List.copyOf(endpoints);
         demands = Map.copyOf(demands);
     }
 
     /** One replica with the default limits and no budget, as for a stage that runs inside another program. */
     public static StagePlan unbudgeted(int stageId, Backend backend, int threads) {
-        return new StagePlan(stageId, backend, Limits.defaults(backend.role()), threads, 1, List.of(), Map.of(), 0);
+        return new StagePlan(
+                stageId, backend, Limits.defaults(backend.role()), threads, 1, List.of(), Map.of(), 0, List.of());
     }
 
     public StagePlan withLimits(Limits other) {
-        return new StagePlan(stageId, backend, other, threads, replicas, endpoints, demands, heapBytes);
+        return new StagePlan(stageId, backend, other, threads, replicas, endpoints, demands, heapBytes, instructions);
     }
 
     public StageRole role() {

@@ -15,6 +15,7 @@ import dev.segue.deployment.host.Gpus;
 import dev.segue.deployment.ledger.Ledger;
 import dev.segue.deployment.ledger.Reservations;
 import dev.segue.deployment.model.Catalogue;
+import dev.segue.deployment.plan.PipelinePlan;
 import dev.segue.deployment.plan.Plan;
 import dev.segue.deployment.plan.StagePlan;
 import dev.segue.models.ModelException;
@@ -186,6 +187,13 @@ public final class Planner {
                 stage.replicas(),
                 stage.endpoints(),
                 demands,
-                heapBytes);
+                heapBytes,
+                file.pipelines().stream()
+                        .filter(pipeline -> stage.role() == StageRole.THINKER
+                                && pipeline.stageIds().contains(stage.stageId()))
+                        .map(PipelinePlan::systemPrompt)
+                        .filter(text -> !text.isEmpty())
+                        .distinct()
+                        .toList());
     }
 }

@@ -3,6 +3,8 @@ package dev.segue.deployment.yaml;
 import dev.segue.deployment.ByteSizes;
 import dev.segue.deployment.DeploymentException;
 import java.io.File;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -138,6 +140,23 @@ public record Value(Source source, String key, Node node, boolean secret) {
         } catch (InvalidPathException e) {
             throw error(key + " is not a path that this system can use: " + e.getReason() + ".");
         }
+    }
+
+    /** A message never quotes it, since it may hold a secret. */
+    public URI url() {
+        DeploymentException wrong = error(key + " must be an http or https URL, without a user or a password.");
+        URI url;
+        try {
+            url = new URI(word());
+        } catch (URISyntaxException _) {
+            throw wrong;
+        }
+        if (!List.of("http", "https").contains(String.valueOf(url.getScheme()))
+                || url.getHost() == null
+                || url.getUserInfo() != null) {
+            throw wrong;
+        }
+        return url;
     }
 
     /** The key itself, for a mapping whose keys are data. */

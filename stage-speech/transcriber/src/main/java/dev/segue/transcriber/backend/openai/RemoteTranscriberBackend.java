@@ -14,6 +14,7 @@ import dev.segue.models.ModelStore;
 import dev.segue.relay.RelaySizing;
 import dev.segue.relay.RemoteApi;
 import dev.segue.relay.RemoteServer;
+import dev.segue.transcriber.listening.ListeningStage;
 
 /** A transcriber on any server that has OpenAI's {@code /v1/audio/transcriptions}. */
 public record RemoteTranscriberBackend(RemoteApi api) implements HostedBackend {
@@ -58,12 +59,17 @@ public record RemoteTranscriberBackend(RemoteApi api) implements HostedBackend {
     @Override
     public Footprint footprint(Limits limits, Catalogue models) {
         return Footprint.ofHeap(RelaySizing.heapBytes(limits) + limits.slots() * CALL_BYTES)
-                .plus("runtime", Footprint.JVM_BYTES + FFMPEG_BYTES);
+                .plus("runtime", Footprint.JVM_BYTES + FFMPEG_BYTES)
+                .plus("listening", ListeningStage.BYTES);
     }
 
     @Override
     public StageFactory factory(ModelStore store) {
-        return context -> new RemoteTranscriber(
-                api, RemoteServer.connect(api, System.getenv()), context.plan().limits());
+        return ListeningStage.around(
+                context -> new RemoteTranscriber(
+                        api,
+                        RemoteServer.connect(api, System.getenv()),
+                        context.plan().limits()),
+                store);
     }
 }

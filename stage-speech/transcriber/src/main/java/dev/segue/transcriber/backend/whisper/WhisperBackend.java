@@ -13,6 +13,7 @@ import dev.segue.deployment.yaml.Section;
 import dev.segue.kit.HostedBackend;
 import dev.segue.kit.StageFactory;
 import dev.segue.models.ModelStore;
+import dev.segue.transcriber.listening.ListeningStage;
 
 /** A Whisper checkpoint on ONNX Runtime. */
 public record WhisperBackend(ModelSpec model, String device) implements HostedBackend, OnOnnxRuntime {
@@ -46,11 +47,11 @@ public record WhisperBackend(ModelSpec model, String device) implements HostedBa
 
     @Override
     public Footprint hostFootprint(Limits limits, Catalogue models) {
-        return WhisperSizing.of(limits, models.checkpoint(model));
+        return WhisperSizing.of(limits, models.checkpoint(model)).plus("listening", ListeningStage.BYTES);
     }
 
     @Override
     public StageFactory factory(ModelStore store) {
-        return new WhisperFactory(this, store);
+        return ListeningStage.around(new WhisperFactory(this, store), store);
     }
 }

@@ -8,6 +8,7 @@ import dev.segue.models.PreparedModel;
 import dev.segue.models.onnx.OnnxSession;
 import dev.segue.models.onnx.RunControl;
 import dev.segue.transcriber.Excerpt;
+import dev.segue.transcriber.LogMel;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;

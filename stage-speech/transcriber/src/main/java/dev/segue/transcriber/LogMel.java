@@ -1,4 +1,4 @@
-package dev.segue.transcriber.backend.whisper;
+package dev.segue.transcriber;
 
 import static dev.segue.transcriber.Excerpt.SAMPLE_RATE_HZ;
 
@@ -9,9 +9,9 @@ import java.util.stream.IntStream;
 import org.jtransforms.fft.DoubleFFT_1D;
 
 /** Whisper's input features, as transformers' WhisperFeatureExtractor computes them. */
-final class LogMel {
+public final class LogMel {
 
-    static final int HOP_SAMPLES = 160;
+    public static final int HOP_SAMPLES = 160;
 
     private static final int FFT_SIZE = 400;
     private static final int BINS = FFT_SIZE / 2 + 1;
@@ -33,7 +33,7 @@ final class LogMel {
 
     private final double[][] triangles;
 
-    LogMel(int bands) {
+    public LogMel(int bands) {
         Arrays.setAll(hann, i -> 0.5 - 0.5 * Math.cos(2 * Math.PI * i / FFT_SIZE));
         double binHz = (double) SAMPLE_RATE_HZ / FFT_SIZE;
         double stepMels = (KNEE_MELS + Math.log(SAMPLE_RATE_HZ / 2.0 / KNEE_HZ) / LOG_STEP) / (bands + 1);
@@ -56,7 +56,7 @@ final class LogMel {
      *
      * @throws CancellationException soon after {@code stopped} turns true
      */
-    float[] compute(float[] samples, int frames, BooleanSupplier stopped) {
+    public float[] compute(float[] samples, int frames, BooleanSupplier stopped) {
         float[] features = new float[triangles.length * frames];
         float loudest = (float) Math.log10(MIN_POWER);
         Arrays.fill(features, loudest);

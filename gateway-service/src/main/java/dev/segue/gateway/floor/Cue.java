@@ -1,0 +1,34 @@
+package dev.segue.gateway.floor;
+
+import dev.segue.v1.TurnDetection;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** What the {@link Floor} is told. Times are places in the microphone's audio. */
+public sealed interface Cue {
+    /** The next {@link Floor#FRAME_MS} of audio. */
+    record Frame(long endMs, boolean speech) implements Cue {}
+
+    /** All the words of the turn, for a {@link Move.Pause} or a {@link Move.Peek}. Empty if they cannot be had. */
+    record Words(long upToMs, Optional<String> text) implements Cue {}
+
+    /** From 0 to 1, how finished the speaker sounded at a {@link Move.Pause}. Empty if nothing can tell. */
+    record Verdict(long upToMs, OptionalDouble finished) implements Cue {}
+
+    /** Whether a reply is on its way or still playing. */
+    record Replying(boolean now) implements Cue {}
+
+    /** The latest sound has proved to be the reply's own. */
+    record Echo() implements Cue {}
+
+    /** The client has stopped sending audio. */
+    record Lull() implements Cue {}
+
+    /** No audio will follow. */
+    record Hangup(long atMs) implements Cue {}
+
+    /** The client has taken or cleared the audio up to here, and any turn with it. */
+    record Reset(long atMs) implements Cue {}
+
+    record Rules(TurnDetection detection) implements Cue {}
+}

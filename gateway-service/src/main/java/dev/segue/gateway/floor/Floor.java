@@ -1,0 +1,319 @@
+package dev.segue.gateway.floor;
+
+import dev.segue.v1.TurnDetection;
+import dev.segue.v1.TurnEnd;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when the speaker has the floor: cues in, moves out. The same cues always give the same moves. */
+public final class Floor {
+    public static final int FRAME_MS = 32;
+
+    /** More than anyone says without a pause. */
+    public static final Duration MAX_TURN = Duration.ofMinutes(5);
+
+    /** Shorter sounds are clicks. */
+    private static final int ONSET_MS = 3 * FRAME_MS;
+
+    /** Longer than most closures of a "p" or "t". */
+    private static final int PAUSE_MS = 3 * FRAME_MS;
+
+    /** A pause this long lies between words, so the audio can be cut in it. */
+    private static final int WORD_GAP_MS = 5 * FRAME_MS;
+
+    /** Shorter pieces are heard badly, and a longer last one would add to the wait. */
+    private static final int MIN_PIECE_MS = 2000;
+
+    private static final int MAX_PIECE_MS = 6000;
+    private static final int SPLIT_RANGE_MS = 1500;
+
+    /** Over a reply, the words are looked at after each stretch of this much speech. It is one short word. */
+    private static final int PEEK_MS = 9 * FRAME_MS;
+
+    /** No murmur is this long. */
+    private static final int SURELY_A_TURN_MS = 22 * FRAME_MS;
+
+    /** About what it takes to make the start of a reply. Beginning sooner would only add to the work that is wasted. */
+    private static final int WORK_AHEAD_MS = 600;
+
+    private static final class Turn {
+        final long startMs;
+        long speechEndMs;
+        long settledMs;
+        int speechMs = ONSET_MS;
+        int peekedSpeechMs;
+        boolean peeking;
+        boolean announced;
+
+        @Nullable
+        Pause pause;
+
+        Turn(long startMs, long speechEndMs) {
+            this.startMs = startMs;
+            this.settledMs = startMs;
+            this.speechEndMs = speechEndMs;
+        }
+    }
+
+    private static final class Pause {
+        final long atMs;
+        Cue.@Nullable Words words;
+        Cue.@Nullable Verdict verdict;
+        boolean expected;
+
+        Pause(long atMs) {
+            this.atMs = atMs;
+        }
+
+        Optional<String> text() {
+            return words == null ? Optional.empty() : words.text();
+        }
+    }
+
+    private final List<Move> moves = new ArrayList<>();
+    private TurnDetection rules;
+    private @Nullable Turn turn;
+    private boolean replying;
+    private int onsetMs;
+    private long nowMs;
+    private long previousEndMs;
+    private long idleSinceMs;
+
+    public Floor(TurnDetection rules) {
+        this.rules = rules;
+    }
+
+    public List<Move> on(Cue cue) {
+        moves.clear();
+        switch (cue) {
+            case Cue.Frame(long endMs, boolean speech) -> frame(endMs, speech);
+            case Cue.Words words -> words(words);
+            case Cue.Verdict verdict -> pauseAt(verdict.upToMs()).ifPresent(pause -> pause.verdict = verdict);
+            case Cue.Replying(boolean now) -> replying(now);
+            case Cue.Echo() -> dismissIfUnannounced();
+            case Cue.Lull() -> lull();
+            case Cue.Hangup(long atMs) -> hangUp(atMs);
+            case Cue.Reset(long atMs) -> close(atMs);
+            case Cue.Rules(TurnDetection changed) -> rules(changed);
+        }
+        if (turn != null) {
+            review(turn);
+        }
+        return List.copyOf(moves);
+    }
+
+    /** If so, the next frames must wait. Audio that comes faster than it was spoken then ends its turns where live audio would. */
+    public boolean awaitsAnswers() {
+        Turn open = turn;
+        return open != null
+                && open.pause != null
+                && waitMs(open, open.pause).isEmpty()
+                && nowMs - open.speechEndMs >= Math.min(timerMs(), Patience.PLAIN_MS);
+    }
+
+    private void frame(long endMs, boolean speech) {
+        nowMs = endMs;
+        if (turn == null) {
+            awaitVoice(speech);
+        } else if (nowMs - turn.startMs >= MAX_TURN.toMillis()) {
+            hangUp(nowMs);
+        } else if (speech) {
+            goOn(turn);
+        } else if (turn.pause == null && nowMs - turn.speechEndMs >= Math.min(PAUSE_MS, timerMs())) {
+            pause(turn);
+        }
+    }
+
+    private void awaitVoice(boolean speech) {
+        onsetMs = speech ? onsetMs + FRAME_MS : 0;
+        if (onsetMs >= ONSET_MS) {
+            Turn begun = new Turn(Math.max(previousEndMs, nowMs - ONSET_MS - rules.getPrefixPaddingMs()), nowMs);
+            turn = begun;
+            onsetMs = 0;
+            moves.add(new Move.Begin(begun.startMs, replying));
+            if (!replying) {
+                announce(begun);
+            }
+        } else if (!speech
+                && !replying
+                && rules.getIdleTimeoutMs() > 0
+                && nowMs - idleSinceMs >= rules.getIdleTimeoutMs()) {
+            moves.add(new Move.Idle(idleSinceMs, nowMs));
+            close(nowMs);
+        }
+    }
+
+    private void goOn(Turn open) {
+        Pause pause = open.pause;
+        if (pause != null) {
+            boolean settles = open.announced
+                    && nowMs - FRAME_MS - open.speechEndMs >= WORD_GAP_MS
+                    && pause.atMs - open.settledMs >= MIN_PIECE_MS;
+            open.settledMs = settles ? pause.atMs : open.settledMs;
+            open.pause = null;
+            moves.add(new Move.Resume(settles));
+        }
+        open.speechEndMs = nowMs;
+        open.speechMs += FRAME_MS;
+        if (open.announced) {
+            if (nowMs - open.settledMs >= MAX_PIECE_MS) {
+                moves.add(new Move.Split(nowMs - SPLIT_RANGE_MS, nowMs));
+                open.settledMs = nowMs - SPLIT_RANGE_MS / 2;
+            }
+        } else if (open.speechMs >= SURELY_A_TURN_MS) {
+            announce(open);
+        } else if (!open.peeking && open.speechMs - open.peekedSpeechMs >= PEEK_MS) {
+            open.peeking = true;
+            open.peekedSpeechMs = open.speechMs;
+            moves.add(new Move.Peek(nowMs));
+        }
+    }
+
+    private void pause(Turn open) {
+        Pause pause = new Pause(nowMs);
+        open.pause = pause;
+        open.peeking = false;
+        if (!isSemantic()) {
+            pause.verdict = new Cue.Verdict(nowMs, OptionalDouble.empty());
+        }
+        moves.add(new Move.Pause(nowMs, isSemantic()));
+    }
+
+    private void words(Cue.Words words) {
+        Turn open = turn;
+        if (open == null) {
+            return;
+        }
+        Optional<Pause> pause = pauseAt(words.upToMs());
+        pause.ifPresent(found -> found.words = words);
+        open.peeking = false;
+        if (!open.announced
+                && words.text()
+                        .map(text -> pause.isPresent() ? Remarks.interrupts(text) : Remarks.beginsToInterrupt(text))
+                        .orElse(true)) {
+            announce(open);
+        }
+    }
+
+    /** A "yes" that overlaps the end of a question is its answer. */
+    private void replying(boolean now) {
+        replying = now;
+        idleSinceMs = nowMs;
+        if (!now && turn != null && !turn.announced) {
+            announce(turn);
+        }
+    }
+
+    /** Clients that send a file stop after the silence that the timer needs, which may not fill its last frames. */
+    private void lull() {
+        dismissIfUnannounced();
+        Turn open = turn;
+        if (open != null
+                && open.pause != null
+                && nowMs - open.speechEndMs + 2 * FRAME_MS >= rules.getSilenceDurationMs()) {
+            finish(open, nowMs);
+        }
+    }
+
+    private void hangUp(long atMs) {
+        Turn open = turn;
+        if (open == null) {
+            return;
+        }
+        if (!open.announced && open.pause != null && open.pause.words != null) {
+            dismissIfUnannounced();
+            return;
+        }
+        if (!open.announced) {
+            announce(open);
+        }
+        open.speechEndMs = open.pause == null ? atMs : open.speechEndMs;
+        finish(open, atMs);
+    }
+
+    private void rules(TurnDetection changed) {
+        if (changed.getIdleTimeoutMs() != rules.getIdleTimeoutMs()) {
+            idleSinceMs = nowMs;
+        }
+        rules = changed;
+    }
+
+    /** Acts on a pause, as far as it has lasted and is understood. */
+    private void review(Turn open) {
+        Pause pause = open.pause;
+        OptionalInt waitMs = pause == null ? OptionalInt.empty() : waitMs(open, pause);
+        if (pause == null || waitMs.isEmpty()) {
+            return;
+        }
+        long dueMs = open.speechEndMs + waitMs.getAsInt();
+        if (open.announced
+                && !pause.expected
+                && dueMs - nowMs <= WORK_AHEAD_MS
+                && !pause.text().orElse("").isBlank()) {
+            pause.expected = true;
+            moves.add(new Move.Expect(pause.text().orElseThrow()));
+        }
+        if (nowMs >= dueMs) {
+            if (open.announced) {
+                finish(open, dueMs);
+            } else {
+                dismissIfUnannounced();
+            }
+        }
+    }
+
+    /** The quiet that ends the turn; empty until the answers that it depends on are here. */
+    private OptionalInt waitMs(Turn open, Pause pause) {
+        if (!open.announced) {
+            return pause.words == null ? OptionalInt.empty() : OptionalInt.of(Patience.PLAIN_MS);
+        }
+        if (!isSemantic()) {
+            return OptionalInt.of(timerMs());
+        }
+        return pause.words == null || pause.verdict == null
+                ? OptionalInt.empty()
+                : OptionalInt.of(Patience.waitMs(rules.getEagerness(), pause.verdict.finished(), pause.text()));
+    }
+
+    private Optional<Pause> pauseAt(long atMs) {
+        return Optional.ofNullable(turn).map(open -> open.pause).filter(pause -> pause.atMs == atMs);
+    }
+
+    private void announce(Turn open) {
+        open.announced = true;
+        moves.add(new Move.Announce());
+    }
+
+    private void dismissIfUnannounced() {
+        if (turn != null && !turn.announced) {
+            turn = null;
+            moves.add(new Move.Dismiss());
+        }
+    }
+
+    private void finish(Turn open, long audioEndMs) {
+        moves.add(new Move.Finish(open.speechEndMs, audioEndMs));
+        close(audioEndMs);
+    }
+
+    private void close(long atMs) {
+        turn = null;
+        onsetMs = 0;
+        previousEndMs = atMs;
+        idleSinceMs = atMs;
+        nowMs = Math.max(nowMs, atMs);
+    }
+
+    private boolean isSemantic() {
+        return rules.getTurnEnd() != TurnEnd.TURN_END_TIMER;
+    }
+
+    private int timerMs() {
+        return isSemantic() ? Integer.MAX_VALUE : rules.getSilenceDurationMs();
+    }
+}

@@ -1,0 +1,113 @@
+package dev.segue.gateway.session;
+
+import dev.segue.gateway.sound.Reel;
+import dev.segue.v1.GenerateRequest;
+import dev.segue.v1.Recording;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One turn while it is spoken: the item that it will become, and its audio on the way to words. */
+final class Utterance {
+    private final String itemId = Ids.item();
+    private final long start;
+    private final Reel reel;
+    private final Function<Recording, GenerateRequest> transcription;
+    private final Events events;
+    private final @Nullable Dictation dictation;
+    private long settled;
+    private OptionalLong guessed = OptionalLong.empty();
+    private String captioned = "";
+    private boolean over;
+
+    Utterance(
+            long start,
+            Reel reel,
+            Function<Recording, GenerateRequest> transcription,
+            String usualLanguage,
+            SessionRequests requests,
+            Events events,
+            Alarms alarms) {
+        this.start = start;
+        this.settled = start;
+        this.reel = reel;
+        this.transcription = transcription;
+        this.events = events;
+        // A filter has to see a whole turn before anyone else sees a part.
+        dictation = requests.transcribes()
+                ? new Dictation(
+                        requests, alarms, usualLanguage, requests.pipeline().screens() ? _ -> {} : this::caption)
+                : null;
+    }
+
+    String itemId() {
+        return itemId;
+    }
+
+    long start() {
+        return start;
+    }
+
+    /** The words that will not change, which the client has been sent. */
+    String captioned() {
+        return captioned;
+    }
+
+    boolean isGuessing() {
+        return guessed.isPresent();
+    }
+
+    /** Empty if the thinker is to have the audio itself. */
+    Optional<Dictation> dictation() {
+        return Optional.ofNullable(dictation);
+    }
+
+    /** Tells {@code onWords} of all the words up to that place, or that they cannot be had. */
+    void guess(long place, Consumer<Optional<String>> onWords) {
+        if (dictation == null) {
+            onWords.accept(Optional.empty());
+        } else {
+            guessed = OptionalLong.of(place);
+            dictation.guess(transcription.apply(reel.recording(settled, place)), onWords);
+        }
+    }
+
+    void dropGuess() {
+        guessed = OptionalLong.empty();
+        dictation().ifPresent(Dictation::dropGuess);
+    }
+
+    void keepGuess() {
+        settled = guessed.orElse(settled);
+        guessed = OptionalLong.empty();
+        dictation().ifPresent(words -> {
+            words.keepGuess();
+            words.work();
+        });
+    }
+
+    void settle(long place) {
+        guessed = OptionalLong.empty();
+        dictation().ifPresent(words -> words.add(transcription.apply(reel.recording(settled, place))));
+        settled = place;
+    }
+
+    /** Ends it there. A guess that holds every word stands for the rest. */
+    void end(long speechEnd, long place) {
+        over = true;
+        if (guessed.orElse(-1) >= speechEnd) {
+            keepGuess();
+        } else if (place > settled) {
+            settle(place);
+        }
+    }
+
+    private void caption(String words) {
+        if (!over && words.length() > captioned.length()) {
+            events.caption(itemId, 0, words.substring(captioned.length()));
+            captioned = words;
+        }
+    }
+}

@@ -1,0 +1,187 @@
+package dev.segue.gateway.floor;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.segue.v1.Eagerness;
+import dev.segue.v1.TurnDetection;
+import dev.segue.v1.TurnEnd;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Each row is a call. In its script {@code +N} is N frames of speech and {@code -N} as many of quiet. Words in brackets, and a
+ * verdict such as {@code ~0.9}, answer the floor's last question, and {@code [?]} says that there are none to be had. Each move
+ * is shown with the time of the last frame.
+ */
+class FloorTest {
+    private static final Pattern STEP = Pattern.compile("\\[[^]]*]|\\S+");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
++2 -20                                         | ''
++10 -3 [Is it open?] ~0.9 -9                   | Announce@96 Pause@416 Expect@416 Finish@544
++10 -9 ~0.9 [Is it open?]                      | Announce@96 Pause@416 Expect@608 Finish@608
+low +10 -3 [Is it open?] ~0.9 -20              | Announce@96 Pause@416 Expect@416 Finish@736
++10 -3 [I want the] ~0.9 -25 +5                | Announce@96 Pause@416 Resume@1248
++10 -3 [I want the] ~0.9 -80                   | Announce@96 Pause@416 Expect@2144 Finish@2720
+high +10 -3 [I want the] ~0.9 -80              | Announce@96 Pause@416 Expect@928 Finish@1536
++10 -3 [I want.] ~0.01 -80                     | Announce@96 Pause@416 Expect@928 Finish@1536
++10 -3 [] ~0.0 -20                             | Announce@96 Pause@416 Finish@832
++10 -3 [?] ~ -20                               | Announce@96 Pause@416 Finish@832
++10 -3 [I want the] ~0.1 -5 lull -7 lull       | Announce@96 Pause@416 Finish@800
+timer +10 -3 [I want the] -20                  | Announce@96 Pause@416 Expect@416 Finish@832
+timer +10 -20                                  | Announce@96 Pause@416 Finish@832
+timer +10 -15 +1 -3                            | Announce@96 Pause@416 Resume@832 Pause@928
+timer +70 -5 +1 -5 +1                          | Announce@96 Pause@2336 Settle@2432 Pause@2528 Resume@2624
+timer +360                                     | Announce@96 Split@6016 Split@11296
+timer +10 reset -20                            | Announce@96
+timer +10 hangup                               | Announce@96 Finish@320
+playing +8 -3 [Mm-hm.] -20                     | Pause@352 Dismiss@768
+playing +8 -3 [(coughs)] -20                   | Pause@352 Dismiss@768
+playing +8 -3 [No.] ~0.9 -20                   | Pause@352 Announce@352 Expect@352 Finish@480
+playing +10 [Wait]                             | Peek@288 Announce@320
+playing +10 [Oak] +3 -3 [Okay.] -20            | Peek@288 Pause@512 Dismiss@928
+playing +10 [Yeah] +9 [Yeah, but]              | Peek@288 Peek@576 Announce@608
+playing +30                                    | Peek@288 Announce@704
+playing +10 [?]                                | Peek@288 Announce@320
+playing +6 echo -20                            | Dismiss@192
+playing +6 lull                                | Dismiss@192
+playing +8 -3 [Yes.] ~0.9 over -9              | Pause@352 Announce@352 Expect@352 Finish@480
+idle -70                                       | Idle@1024 Idle@2048
+idle playing -70 over -40                      | Idle@3264
+""")
+    void aCallGoesAsItsRowSays(String script, String expected) {
+        assertThat(new Call().follow(script)).isEqualTo(expected);
+    }
+
+    @Test
+    void framesWaitForAnswersOnlyOnceTheyCouldEndTheTurn() {
+        Call call = new Call();
+
+        assertThat(Stream.of("+10 -15", "-1", "[I want the]", "~0.5").map(steps -> {
+                    call.follow(steps);
+                    return call.floor.awaitsAnswers();
+                }))
+                .containsExactly(false, true, true, false);
+    }
+
+    @Test
+    void aTurnHasItsPaddingAndTheTimersSilenceButNeverTheTurnBefore() {
+        Call call = new Call();
+
+        call.follow("timer -20 +10 -17 +3");
+
+        assertThat(call.moves)
+                .contains(new Move.Begin(340, false), new Move.Finish(960, 1460), new Move.Begin(1460, false));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Mm-hmm.",
+                "Mhm",
+                "Uh-huh!",
+                "Hmmm...",
+                "Oh, okay.",
+                "Yeah, yeah.",
+                "I see.",
+                "Ha ha",
+                "[Music]",
+                "*cough*",
+                "Got it, thanks.",
+                ""
+            })
+    void murmursDoNotInterrupt(String words) {
+        assertThat(Remarks.interrupts(words)).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Stop.",
+                "No",
+                "Wait!",
+                "Uh-uh.",
+                "Huh?",
+                "Yes, but why?",
+                "Right turn?",
+                "Me?",
+                "Moment mal.",
+                "等一下",
+                "42"
+            })
+    void anythingElseDoes(String words) {
+        assertThat(Remarks.interrupts(words)).isTrue();
+    }
+
+    private static final class Call {
+        final TurnDetection.Builder rules =
+                TurnDetection.newBuilder().setPrefixPaddingMs(300).setSilenceDurationMs(500);
+        final Floor floor = new Floor(rules.build());
+        final List<Move> moves = new ArrayList<>();
+        final StringJoiner shown = new StringJoiner(" ");
+        long nowMs;
+        long askedMs;
+
+        String follow(String script) {
+            STEP.matcher(script).results().forEach(step -> take(step.group()));
+            return shown.toString();
+        }
+
+        void take(String step) {
+            String rest = step.substring(1);
+            switch (step.charAt(0)) {
+                case '+', '-' ->
+                    IntStream.range(0, Integer.parseInt(rest))
+                            .forEach(_ -> tell(new Cue.Frame(nowMs += Floor.FRAME_MS, step.startsWith("+"))));
+                case '[' ->
+                    tell(new Cue.Words(
+                            askedMs, Optional.of(rest.replace("]", "")).filter(text -> !text.equals("?"))));
+                case '~' ->
+                    tell(new Cue.Verdict(
+                            askedMs,
+                            rest.isEmpty() ? OptionalDouble.empty() : OptionalDouble.of(Double.parseDouble(rest))));
+                default -> tell(named(step));
+            }
+        }
+
+        Cue named(String step) {
+            return switch (step) {
+                case "playing", "over" -> new Cue.Replying(step.equals("playing"));
+                case "echo" -> new Cue.Echo();
+                case "lull" -> new Cue.Lull();
+                case "reset" -> new Cue.Reset(nowMs);
+                case "hangup" -> new Cue.Hangup(nowMs);
+                case "timer" ->
+                    new Cue.Rules(rules.setTurnEnd(TurnEnd.TURN_END_TIMER).build());
+                case "idle" -> new Cue.Rules(rules.setIdleTimeoutMs(1000).build());
+                default ->
+                    new Cue.Rules(rules.setEagerness(Eagerness.valueOf("EAGERNESS_" + step.toUpperCase(Locale.ROOT)))
+                            .build());
+            };
+        }
+
+        void tell(Cue cue) {
+            for (Move move : floor.on(cue)) {
+                moves.add(move);
+                askedMs = move instanceof Move.Pause || move instanceof Move.Peek ? nowMs : askedMs;
+                if (!(move instanceof Move.Begin)) {
+                    shown.add((move.equals(new Move.Resume(true))
+                                    ? "Settle"
+                                    : move.getClass().getSimpleName()) + "@" + nowMs);
+                }
+            }
+        }
+    }
+}
