@@ -12,7 +12,7 @@ public sealed interface Cue {
     /** All the words of the turn, for a {@link Move.Pause} or a {@link Move.Peek}. Empty if they cannot be had. */
     record Words(long upToMs, Optional<String> text) implements Cue {}
 
-    /** From 0 to 1, how finished the speaker sounded at a {@link Move.Pause}. Empty if nothing can tell. */
+    /** From 0 to 1, how finished the speaker sounded, for a {@link Move.Judge}. Empty if nothing can tell. */
     record Verdict(long upToMs, OptionalDouble finished) implements Cue {}
 
     /** Whether a reply is on its way or still playing. */

@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +31,10 @@ public final class Floor {
     private static final int MAX_PIECE_MS = 6000;
     private static final int SPLIT_RANGE_MS = 1500;
 
-    /** Over a reply, the words are looked at after each stretch of this much speech. It is one short word. */
-    private static final int PEEK_MS = 9 * FRAME_MS;
+    /** Over a reply, the words are first looked at after one short word, and again as soon as there is a syllable more. */
+    private static final int FIRST_PEEK_MS = 9 * FRAME_MS;
+
+    private static final int NEXT_PEEK_MS = 4 * FRAME_MS;
 
     /** No murmur is this long. */
     private static final int SURELY_A_TURN_MS = 22 * FRAME_MS;
@@ -46,7 +47,7 @@ public final class Floor {
         long speechEndMs;
         long settledMs;
         int speechMs = ONSET_MS;
-        int peekedSpeechMs;
+        int peekAtSpeechMs = FIRST_PEEK_MS;
         boolean peeking;
         boolean announced;
 
@@ -64,6 +65,7 @@ public final class Floor {
         final long atMs;
         Cue.@Nullable Words words;
         Cue.@Nullable Verdict verdict;
+        boolean judged;
         boolean expected;
 
         Pause(long atMs) {
@@ -110,10 +112,14 @@ public final class Floor {
     /** If so, the next frames must wait. Audio that comes faster than it was spoken then ends its turns where live audio would. */
     public boolean awaitsAnswers() {
         Turn open = turn;
-        return open != null
-                && open.pause != null
-                && waitMs(open, open.pause).isEmpty()
-                && nowMs - open.speechEndMs >= Math.min(timerMs(), Patience.PLAIN_MS);
+        if (open == null) {
+            return false;
+        }
+        long quietMs = nowMs - open.speechEndMs;
+        // A pause would start on the words again, just as the peek is about to have them.
+        return open.pause == null
+                ? open.peeking && !open.announced && quietMs + FRAME_MS >= PAUSE_MS
+                : waitMs(open, open.pause).isEmpty() && quietMs >= Math.min(timerMs(), Patience.PLAIN_MS);
     }
 
     private void frame(long endMs, boolean speech) {
@@ -167,9 +173,9 @@ public final class Floor {
             }
         } else if (open.speechMs >= SURELY_A_TURN_MS) {
             announce(open);
-        } else if (!open.peeking && open.speechMs - open.peekedSpeechMs >= PEEK_MS) {
+        } else if (!open.peeking && open.speechMs >= open.peekAtSpeechMs) {
             open.peeking = true;
-            open.peekedSpeechMs = open.speechMs;
+            open.peekAtSpeechMs = open.speechMs + NEXT_PEEK_MS;
             moves.add(new Move.Peek(nowMs));
         }
     }
@@ -178,10 +184,7 @@ public final class Floor {
         Pause pause = new Pause(nowMs);
         open.pause = pause;
         open.peeking = false;
-        if (!isSemantic()) {
-            pause.verdict = new Cue.Verdict(nowMs, OptionalDouble.empty());
-        }
-        moves.add(new Move.Pause(nowMs, isSemantic()));
+        moves.add(new Move.Pause(nowMs));
     }
 
     private void words(Cue.Words words) {
@@ -246,6 +249,10 @@ public final class Floor {
     /** Acts on a pause, as far as it has lasted and is understood. */
     private void review(Turn open) {
         Pause pause = open.pause;
+        if (pause != null && !pause.judged && open.announced && isSemantic()) {
+            pause.judged = true;
+            moves.add(new Move.Judge(pause.atMs));
+        }
         OptionalInt waitMs = pause == null ? OptionalInt.empty() : waitMs(open, pause);
         if (pause == null || waitMs.isEmpty()) {
             return;

@@ -14,8 +14,11 @@ public sealed interface Move {
     /** Answer with {@link Cue.Words}, though the speaker goes on. */
     record Peek(long upToMs) implements Move {}
 
-    /** Answer with {@link Cue.Words}, and with a {@link Cue.Verdict} if {@code judged}. */
-    record Pause(long upToMs, boolean judged) implements Move {}
+    /** The speaker may have finished. Answer with {@link Cue.Words}. */
+    record Pause(long upToMs) implements Move {}
+
+    /** Answer with a {@link Cue.Verdict} on that pause. */
+    record Judge(long upToMs) implements Move {}
 
     /** The turn is likely to end with these words: start on the reply. */
     record Expect(String words) implements Move {}

@@ -36,8 +36,10 @@ final class Patience {
             return ending == Remarks.Ending.OPEN ? UNSURE_MS : PLAIN_MS;
         }
         double needed = switch (ending) {
-            case QUESTION -> 0.1;
-            case STATEMENT -> 0.5;
+            // A transcriber puts a question mark on anything that begins as a question does, and is slower with a full
+            // stop.
+            case QUESTION -> 0.65;
+            case STATEMENT -> 0.2;
             case OPEN, DANGLING -> 0.95;
         };
         return finished.getAsDouble() >= needed

@@ -31,10 +31,16 @@ final class Remarks {
     private static final Pattern ASSENT = Pattern.compile(
             "\\b(?:i see|i know|got it|all right|of course|thank you|go on|makes sense|that's right)\\b");
 
+    /** With "yet", which is how a curt "yep" is heard. */
     private static final Set<String> ASSENTS = words(
-            "yeah yea yes yep yup ya ok okay right alright sure true good great nice cool wow fine exactly indeed gotcha interesting thanks ja oui si sí да");
+            "yeah yea yes yep yet yup ya ok okay right alright sure true good great nice cool wow fine exactly indeed gotcha interesting thanks ja oui si sí да");
+
     private static final Set<String> OBJECTIONS =
             words("stop no nope wait hold hang sorry excuse pardon actually but enough quiet cancel");
+
+    /** A sentence follows these, and no murmur is taken for one. */
+    private static final Set<String> OPENERS = words(
+            "what when where who how which can could would will do does did is are please let never that this my we");
 
     /** No sentence ends on these. */
     private static final Set<String> NEVER_LAST = words(
@@ -53,7 +59,7 @@ final class Remarks {
     /** The same for speech that is still going on, whose last word is cut off and may be misheard. */
     static boolean beginsToInterrupt(String text) {
         List<String> said = substance(text);
-        return said.size() > 1 || said.stream().anyMatch(OBJECTIONS::contains);
+        return said.size() > 1 || said.stream().anyMatch(word -> OBJECTIONS.contains(word) || OPENERS.contains(word));
     }
 
     static Ending ending(String text) {

@@ -16,7 +16,6 @@ import dev.segue.v1.ReplyStarted;
 import dev.segue.v1.Role;
 import dev.segue.v1.ToolCall;
 import dev.segue.v1.ToolCallDelta;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +36,7 @@ final class Answer {
     private final Map<Integer, Entry> calls = new HashMap<>();
     private final Voiced voiced = new Voiced();
     private final UnaryOperator<ByteString> output;
-    private final BiConsumer<ByteString, Duration> onSound;
+    private final BiConsumer<ByteString, Boolean> onSound;
     private final Consumer<ReplyEnded> onEnd;
     private @Nullable String previousItemId;
     private @Nullable Entry message;
@@ -45,7 +44,7 @@ final class Answer {
     /**
      * Announces the reply. Its items will follow {@code previousItemId}.
      *
-     * @param onSound told of each piece of the talker's audio, and of how soon the listener reaches it
+     * @param onSound told of each piece of the talker's audio, and of whether the listener had run out before it
      */
     Answer(
             String id,
@@ -53,7 +52,7 @@ final class Answer {
             @Nullable String previousItemId,
             History history,
             Events events,
-            BiConsumer<ByteString, Duration> onSound,
+            BiConsumer<ByteString, Boolean> onSound,
             Consumer<ReplyEnded> onEnd) {
         this.output = wish.settings().output().fromTalker();
         this.onSound = onSound;
@@ -94,7 +93,7 @@ final class Answer {
             case TEXT -> piece = text(from.getText());
             case AUDIO -> {
                 Audio audio = from.getAudio();
-                onSound.accept(audio.getPcm(), voiced.unplayed());
+                onSound.accept(audio.getPcm(), voiced.unplayed().isZero());
                 voiced.sent(audio, playhead);
                 timeline.audioSent(nowNanos);
                 piece.setItemId(message().id()).setAudio(audio.toBuilder().setPcm(output.apply(audio.getPcm())));

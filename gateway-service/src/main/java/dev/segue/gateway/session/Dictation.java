@@ -3,6 +3,7 @@ package dev.segue.gateway.session;
 import com.google.common.base.Splitter;
 import dev.segue.gateway.sound.Reel;
 import dev.segue.gateway.turn.Transcripts;
+import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.media.Pcm16;
 import dev.segue.v1.End;
 import dev.segue.v1.Failure;
@@ -51,6 +52,8 @@ final class Dictation {
         @Nullable
         Consumer<Optional<String>> onGuessed;
 
+        TurnOptions kind = TurnOptions.STREAMED;
+
         @Nullable
         Run run;
 
@@ -83,7 +86,7 @@ final class Dictation {
     private @Nullable Consumer<Result> onFinished;
 
     /**
-     * @param usualLanguage for a first piece that is too short to show its own; may be empty
+     * @param usualLanguage for a guess that is too short to show its own; may be empty
      * @param onSettled told, after each piece but the last, of all the words that will not change
      */
     Dictation(SessionRequests requests, Alarms alarms, String usualLanguage, Consumer<String> onSettled) {
@@ -99,8 +102,9 @@ final class Dictation {
     }
 
     /** {@code onGuessed} gets all the words up to the end of this piece, or nothing if they cannot be had soon. */
-    void guess(GenerateRequest request, Consumer<Optional<String>> onGuessed) {
+    void guess(GenerateRequest request, TurnOptions kind, Consumer<Optional<String>> onGuessed) {
         Piece piece = new Piece(request);
+        piece.kind = kind;
         piece.onGuessed = onGuessed;
         append(piece);
     }
@@ -177,7 +181,7 @@ final class Dictation {
 
     private Run start(Piece piece) {
         piece.ranAhead = piece.onGuessed != null;
-        Run run = requests.transcribe(inContext(piece.request), piece.ranAhead);
+        Run run = requests.transcribe(inContext(piece), piece.kind, piece.ranAhead);
         piece.run = run;
         run.onEnd(end -> {
             if (end.getFailure().getCode() != FailureCode.FAILURE_CODE_UNAVAILABLE) {
@@ -213,11 +217,13 @@ final class Dictation {
         return true;
     }
 
-    private GenerateRequest inContext(GenerateRequest request) {
+    private GenerateRequest inContext(Piece piece) {
+        GenerateRequest request = piece.request;
         Transcript before = soFar.transcript();
         Recording.Builder recording = request.getTranscribe().toBuilder();
         if (recording.getLanguage().isEmpty() && recording.getPcm().getData().size() < TELLING_BYTES) {
-            recording.setLanguage(before.getText().isEmpty() ? usualLanguage : before.getLanguage());
+            recording.setLanguage(
+                    !before.getText().isEmpty() ? before.getLanguage() : piece.ranAhead ? usualLanguage : "");
         }
         if (!before.getText().isEmpty()) {
             List<String> words = Splitter.on(' ').splitToList(Transcripts.unclosed(before.getText()));

@@ -145,9 +145,9 @@ final class Microphone {
     }
 
     /** Takes a reply's audio, so as to know its echo. */
-    void plays(ByteString pcm, Duration startsIn) {
+    void plays(ByteString pcm, boolean runOut) {
         if (finder != null && reel.end() > 0) {
-            ownVoice.plays(pcm, startsIn);
+            ownVoice.plays(pcm, runOut);
         }
     }
 
@@ -235,19 +235,17 @@ final class Microphone {
     private void make(Move move) {
         switch (move) {
             case Move.Begin(long startMs, boolean overReply) -> {
-                turn = utterance(Math.max(bufferStart, place(startMs)), overReply ? language : "");
+                turn = utterance(Math.max(bufferStart, place(startMs)), overReply ? usualLanguage() : "");
                 inDoubt = overReply;
             }
             case Move.Announce() -> announce();
             case Move.Dismiss() -> dropTurn();
-            case Move.Peek(long upToMs) -> guess(upToMs);
-            case Move.Pause(long upToMs, boolean judged) -> {
-                guess(upToMs);
+            case Move.Peek(long upToMs) -> open().peek(place(upToMs), words -> tell(new Cue.Words(upToMs, words)));
+            case Move.Pause(long upToMs) -> {
+                open().guess(place(upToMs), words -> tell(new Cue.Words(upToMs, words)));
                 listener.paused();
-                if (judged) {
-                    judge(upToMs);
-                }
             }
+            case Move.Judge(long upToMs) -> judge(upToMs);
             case Move.Expect(String words) -> expected = words;
             case Move.Resume(boolean settles) -> resume(settles);
             case Move.Split(long fromMs, long toMs) -> open().settle(reel.quietest(place(fromMs), place(toMs)));
@@ -264,10 +262,6 @@ final class Microphone {
             ownVoice.stops();
         }
         listener.started();
-    }
-
-    private void guess(long upToMs) {
-        open().guess(place(upToMs), words -> tell(new Cue.Words(upToMs, words)));
     }
 
     private void judge(long upToMs) {
@@ -374,6 +368,12 @@ final class Microphone {
     private Utterance utterance(long start, String usualLanguage) {
         return new Utterance(
                 start, reel, recording -> settings.transcription(recording), usualLanguage, requests, events, alarms);
+    }
+
+    private String usualLanguage() {
+        return language.isEmpty()
+                ? requests.pipeline().languageOf(settings.all().getVoice().getName())
+                : language;
     }
 
     private Utterance open() {

@@ -84,8 +84,8 @@ final class SessionRequests {
         return listen(pool -> pool.turns().ask(pcm), answer);
     }
 
-    Run transcribe(GenerateRequest request, boolean ahead) {
-        return start(request, TurnOptions.STREAMED, ahead, false);
+    Run transcribe(GenerateRequest request, TurnOptions kind, boolean ahead) {
+        return start(request, kind, ahead, false);
     }
 
     Run screen(Conversation conversation) {

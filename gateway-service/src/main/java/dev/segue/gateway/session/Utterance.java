@@ -1,6 +1,7 @@
 package dev.segue.gateway.session;
 
 import dev.segue.gateway.sound.Reel;
+import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Recording;
 import java.util.Optional;
@@ -66,12 +67,14 @@ final class Utterance {
 
     /** Tells {@code onWords} of all the words up to that place, or that they cannot be had. */
     void guess(long place, Consumer<Optional<String>> onWords) {
-        if (dictation == null) {
-            onWords.accept(Optional.empty());
-        } else {
-            guessed = OptionalLong.of(place);
-            dictation.guess(transcription.apply(reel.recording(settled, place)), onWords);
-        }
+        guessed = OptionalLong.of(place);
+        ask(place, TurnOptions.STREAMED, onWords);
+    }
+
+    /** As {@link #guess}, but in haste, so that the result is never kept. */
+    void peek(long place, Consumer<Optional<String>> onWords) {
+        guessed = OptionalLong.empty();
+        ask(place, TurnOptions.GLANCING, onWords);
     }
 
     void dropGuess() {
@@ -102,6 +105,13 @@ final class Utterance {
         } else if (place > settled) {
             settle(place);
         }
+    }
+
+    private void ask(long place, TurnOptions kind, Consumer<Optional<String>> onWords) {
+        dictation()
+                .ifPresentOrElse(
+                        words -> words.guess(transcription.apply(reel.recording(settled, place)), kind, onWords),
+                        () -> onWords.accept(Optional.empty()));
     }
 
     private void caption(String words) {

@@ -4,7 +4,6 @@ import com.google.common.collect.EvictingQueue;
 import com.google.common.math.Quantiles;
 import com.google.protobuf.ByteString;
 import dev.segue.media.EchoFinder;
-import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.Queue;
 import java.util.function.Consumer;
@@ -24,7 +23,7 @@ public final class OwnVoice {
     }
 
     private static final int FRAME = SpeechFinder.FRAME_SAMPLES;
-    private static final int SOUND_SAMPLES = 512 * Reel.SAMPLES_PER_MS;
+    private static final int SOUND_SAMPLES = 4 * FRAME;
     private static final int MAX_DELAY_SAMPLES = 900 * Reel.SAMPLES_PER_MS;
 
     /** The error of placing a reply on the microphone's reel, which gains its audio in pieces. */
@@ -40,7 +39,7 @@ public final class OwnVoice {
     private static final double MEASURABLE_DB = -35;
 
     private static final int GAIN_FRAMES = 32;
-    private static final int SEARCH_EVERY_FRAMES = 2;
+
     private static final long MAX_AHEAD_SAMPLES = 120L * Reel.RATE_HZ;
 
     private final Reel microphone;
@@ -48,7 +47,8 @@ public final class OwnVoice {
     private final Consumer<ByteString> player = Wire.PCM_24K.onto(played);
     private final Queue<Double> gainsDb = EvictingQueue.create(GAIN_FRAMES);
     private OptionalInt delay = OptionalInt.empty();
-    private int unexplainedFrames;
+    private OptionalInt suspectedDelay = OptionalInt.empty();
+    private long searched;
 
     public OwnVoice(Reel microphone) {
         this.microphone = microphone;
@@ -58,14 +58,13 @@ public final class OwnVoice {
         return played.bytes();
     }
 
-    /** Takes a talker's audio, which the listener reaches after {@code startsIn}. */
-    public void plays(ByteString pcm, Duration startsIn) {
-        long place = microphone.end() + startsIn.toMillis() * Reel.SAMPLES_PER_MS;
-        if (place - microphone.end() <= MAX_AHEAD_SAMPLES) {
-            forgetBefore(microphone.end());
-            if (Math.abs(place - played.end()) > 2 * SLACK_SAMPLES) {
-                played.endAt(place);
-            }
+    /** Takes a talker's audio. The listener plays it at once if they had {@code runOut}, and else after the last. */
+    public void plays(ByteString pcm, boolean runOut) {
+        forgetBefore(microphone.end());
+        if (runOut && Math.abs(microphone.end() - played.end()) > SLACK_SAMPLES) {
+            played.endAt(microphone.end());
+        }
+        if (played.end() - microphone.end() <= MAX_AHEAD_SAMPLES) {
             player.accept(pcm);
         }
     }
@@ -85,25 +84,33 @@ public final class OwnVoice {
         if (!frame.speech() || explains(frame)) {
             return frame.speech() ? Source.ECHO : Source.SPEAKER;
         }
-        return ++unexplainedFrames % SEARCH_EVERY_FRAMES == 0 && search(frame.end()) && explains(frame)
+        return frame.end() - searched >= SOUND_SAMPLES && search(frame.end()) && explains(frame)
                 ? Source.NEW_ECHO
                 : Source.SPEAKER;
     }
 
-    /** Whether it has found the echo at another delay than it knew. */
+    /** Whether it has found a new delay. One sound may match by chance, so it takes two at the very same delay. */
     private boolean search(long end) {
-        long from = end - SOUND_SAMPLES - MAX_DELAY_SAMPLES;
+        searched = end;
         OptionalInt at = EchoFinder.find(
-                halved(microphone.read(end - SOUND_SAMPLES, end)), halved(played.read(from, end + SLACK_SAMPLES)));
-        int found = MAX_DELAY_SAMPLES - 2 * at.orElse(0);
-        if (at.isEmpty() || (delay.isPresent() && Math.abs(found - delay.getAsInt()) < FRAME / 2)) {
+                halved(microphone.read(end - SOUND_SAMPLES, end)),
+                halved(played.read(end - SOUND_SAMPLES - MAX_DELAY_SAMPLES, end + SLACK_SAMPLES)));
+        if (at.isEmpty()) {
             return false;
         }
-        delay = OptionalInt.of(found);
-        if (gainsDb.size() < GAIN_FRAMES) {
-            LongStream.range(0, SOUND_SAMPLES / FRAME).forEach(back -> measure(end - back * FRAME));
+        int found = MAX_DELAY_SAMPLES - 2 * at.getAsInt();
+        boolean confirmed = isNear(suspectedDelay, found, Reel.SAMPLES_PER_MS / 4);
+        suspectedDelay = OptionalInt.of(found);
+        if (!confirmed || isNear(delay, found, FRAME / 2)) {
+            return false;
         }
+        delay = suspectedDelay;
+        LongStream.range(0, 2 * SOUND_SAMPLES / FRAME).forEach(back -> measure(end - back * FRAME));
         return true;
+    }
+
+    private static boolean isNear(OptionalInt known, int found, int samples) {
+        return known.isPresent() && Math.abs(known.getAsInt() - found) <= samples;
     }
 
     private void measure(long end) {

@@ -15,7 +15,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 
 /** The transcriber's part of a turn: each recording becomes words, which {@code onHeard} gets with its index. */
-record Hearing(Lane lane, ValidRequest request, boolean timestamps, ObjIntConsumer<Transcript> onHeard, Output output)
+record Hearing(Lane lane, ValidRequest request, TurnOptions options, ObjIntConsumer<Transcript> onHeard, Output output)
         implements Runnable {
     @Override
     public void run() {
@@ -40,7 +40,10 @@ record Hearing(Lane lane, ValidRequest request, boolean timestamps, ObjIntConsum
             StageCall<TranscribeRequest, TranscribeResponse> call, Recording recording, Transcript.Builder transcript) {
         call.hasWork(true);
         call.send(TranscribeRequest.newBuilder()
-                .setStart(TranscribeStart.newBuilder().setRecording(recording).setTimestamps(timestamps))
+                .setStart(TranscribeStart.newBuilder()
+                        .setRecording(recording)
+                        .setTimestamps(options.timestamps())
+                        .setHasty(options.goal() == TurnOptions.Goal.GLANCE))
                 .build());
         call.endInput();
         int found = 0;

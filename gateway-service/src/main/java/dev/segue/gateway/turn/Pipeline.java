@@ -10,9 +10,11 @@ import dev.segue.gateway.access.Team;
 import dev.segue.gateway.routing.Fleet;
 import dev.segue.gateway.routing.StagePool;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.Abilities;
 import dev.segue.v1.DescribeResponse;
 import dev.segue.v1.GenerateRequest;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -107,6 +109,15 @@ public final class Pipeline {
                         "The pipeline %s has the voice %s, and its talker has only %s."
                                 .formatted(name(), own.voice(), String.join(", ", installed))));
         return Stream.concat(Stream.of(first), installed.stream()).distinct().toList();
+    }
+
+    /** A voice's language as an ISO 639-1 code; empty if that is not known. */
+    public String languageOf(String voice) {
+        Abilities talker = described(StageRole.TALKER).getAbilities();
+        return VoiceNames.find(voice.isEmpty() ? own.voice() : voice, talker.getVoicesList())
+                .map(name -> Locale.forLanguageTag(talker.getVoiceLanguagesOrDefault(name, ""))
+                        .getLanguage())
+                .orElse("");
     }
 
     /** What the stage in that role last said of itself. Empty if there is none, or it has never been ready. */

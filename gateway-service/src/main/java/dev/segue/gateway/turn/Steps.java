@@ -91,7 +91,7 @@ final class Steps {
 
     private void hear() {
         lanes.find(StageRole.TRANSCRIBER)
-                .ifPresent(lane -> new Hearing(lane, request, options.timestamps(), this::heard, output).run());
+                .ifPresent(lane -> new Hearing(lane, request, options, this::heard, output).run());
     }
 
     private void heard(Transcript transcript, int index) {

@@ -25,6 +25,8 @@ public record TurnOptions(
         CompletionStage<Boolean> used) {
     public enum Goal {
         REPLY,
+        /** Stop once a recording's first few words are known, or have proved hard to tell. */
+        GLANCE,
         /** Stop once the conversation is in the stages' caches. */
         PREFILL,
         /** Stop once the filters before the thinker have rewritten it. */
@@ -39,6 +41,9 @@ public record TurnOptions(
 
     /** For a reply that is passed on whole. */
     public static final TurnOptions WHOLE = plain(Playback.LATER, Goal.REPLY);
+
+    /** For a look at speech that is still going on. */
+    public static final TurnOptions GLANCING = plain(Playback.LIVE, Goal.GLANCE);
 
     /** For warming the stages' caches with the start of a request that may follow. */
     public static final TurnOptions WARM_UP = plain(Playback.BACKGROUND, Goal.PREFILL);

@@ -51,8 +51,8 @@ playing +8 -3 [Mm-hm.] -20                     | Pause@352 Dismiss@768
 playing +8 -3 [(coughs)] -20                   | Pause@352 Dismiss@768
 playing +8 -3 [No.] ~0.9 -20                   | Pause@352 Announce@352 Expect@352 Finish@480
 playing +10 [Wait]                             | Peek@288 Announce@320
-playing +10 [Oak] +3 -3 [Okay.] -20            | Peek@288 Pause@512 Dismiss@928
-playing +10 [Yeah] +9 [Yeah, but]              | Peek@288 Peek@576 Announce@608
+playing +10 [Oak] +3 -3 [Okay.] -20            | Peek@288 Peek@416 Pause@512 Dismiss@928
+playing +10 [Yeah] +9 [Yeah, but]              | Peek@288 Peek@416 Announce@608
 playing +30                                    | Peek@288 Announce@704
 playing +10 [?]                                | Peek@288 Announce@320
 playing +6 echo -20                            | Dismiss@192
@@ -74,6 +74,17 @@ idle playing -70 over -40                      | Idle@3264
                     return call.floor.awaitsAnswers();
                 }))
                 .containsExactly(false, true, true, false);
+    }
+
+    @Test
+    void aPauseIsJudgedOnlyIfTheVerdictCouldMatter() {
+        assertThat(Stream.of("+10 -3", "timer +10 -3", "playing +8 -3", "playing +8 -3 [No.]")
+                        .map(script -> {
+                            Call call = new Call();
+                            call.follow(script);
+                            return call.moves.getLast() instanceof Move.Judge;
+                        }))
+                .containsExactly(true, false, false, true);
     }
 
     @Test
@@ -176,7 +187,7 @@ idle playing -70 over -40                      | Idle@3264
             for (Move move : floor.on(cue)) {
                 moves.add(move);
                 askedMs = move instanceof Move.Pause || move instanceof Move.Peek ? nowMs : askedMs;
-                if (!(move instanceof Move.Begin)) {
+                if (!(move instanceof Move.Begin || move instanceof Move.Judge)) {
                     shown.add((move.equals(new Move.Resume(true))
                                     ? "Settle"
                                     : move.getClass().getSimpleName()) + "@" + nowMs);

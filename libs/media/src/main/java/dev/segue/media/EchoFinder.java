@@ -12,8 +12,8 @@ public final class EchoFinder {
     /** The two signals together may have this many samples. */
     public static final int SIZE = 16_384;
 
-    /** Chance gives peaks of about 5 standard deviations among this many lags. */
-    private static final double SIGNIFICANT = 9;
+    /** Chance gives peaks of about 4 standard deviations among this many lags. */
+    private static final double SIGNIFICANT = 6;
 
     private static final FloatFFT_1D FFT = new FloatFFT_1D(SIZE);
 

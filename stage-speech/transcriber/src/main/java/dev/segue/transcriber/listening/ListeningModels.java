@@ -26,7 +26,7 @@ public record ListeningModels(Path folder) {
     /** Names a folder that holds both files, in place of the download. */
     static final String VARIABLE = "SEGUE_LISTENING_MODELS";
 
-    private record Packaged(String requirement, String entry, String sha256) {
+    record Packaged(String requirement, String entry, String sha256) {
         String name() {
             return entry.substring(entry.lastIndexOf('/') + 1);
         }
@@ -41,6 +41,8 @@ public record ListeningModels(Path folder) {
             "pipecat/audio/turn/smart_turn/data/smart-turn-v3.2-cpu.onnx",
             "2bb026316b14a660486a75b1733cd3fbab8c2fd0314dc9af7be49f8cca967e4f");
 
+    static final List<Packaged> ALL = List.of(SILERO, SMART_TURN);
+
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     private static final Logger log = LoggerFactory.getLogger(ListeningModels.class);
 
@@ -52,7 +54,7 @@ public record ListeningModels(Path folder) {
         }
         ListeningModels kept = new ListeningModels(store.home().resolve("listening/v1"));
         try {
-            for (Packaged file : List.of(SILERO, SMART_TURN)) {
+            for (Packaged file : ALL) {
                 if (!kept.has(file)) {
                     Disk.exclusively(
                             kept.folder.resolve(".lock"), () -> kept.has(file) || kept.fetch(file, environment));

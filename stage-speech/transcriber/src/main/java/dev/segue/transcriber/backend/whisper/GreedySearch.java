@@ -14,6 +14,7 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
     private static final double MAX_TOKENS_PER_POSITION = 25 / 50.0;
 
     private static final int SPARE_TOKENS = 16;
+    private static final int HASTY_TOKENS = 8;
 
     /** The start token, the language, the task and the choice of times. */
     private static final int OPENING_TOKENS = 4;
@@ -36,7 +37,7 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
         TokenRules rules = new TokenRules(vocabulary, hints.timestamps(), audioPositions);
         int budget = Math.min(
                 config.textPositions() - OPENING_TOKENS - hints.prompt().size() - 1,
-                SPARE_TOKENS + (int) (MAX_TOKENS_PER_POSITION * audioPositions));
+                hints.hasty() ? HASTY_TOKENS : SPARE_TOKENS + (int) (MAX_TOKENS_PER_POSITION * audioPositions));
         List<Integer> written = new ArrayList<>();
         double sumLogprob = 0;
         for (int steps = 1; ; steps++) {

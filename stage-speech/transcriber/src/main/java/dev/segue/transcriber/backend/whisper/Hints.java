@@ -14,8 +14,10 @@ import java.util.Optional;
  * @param language Whisper's code for it, or empty to detect it
  * @param soFar the language that was detected last
  * @param prompt the tokens of the text that precedes each window
+ * @param hasty whether the first few words will do, and none is better than a second try
  */
-record Hints(Optional<String> language, Optional<String> soFar, List<Integer> prompt, boolean timestamps) {
+record Hints(
+        Optional<String> language, Optional<String> soFar, List<Integer> prompt, boolean timestamps, boolean hasty) {
     static final String ENGLISH = "en";
 
     /** Where Whisper's code is not the one that callers use. */
@@ -25,7 +27,7 @@ record Hints(Optional<String> language, Optional<String> soFar, List<Integer> pr
     private static final int MAX_PROMPT_CHARS = 2000;
 
     Hints(Optional<String> language, List<Integer> prompt, boolean timestamps) {
-        this(language, Optional.empty(), prompt, timestamps);
+        this(language, Optional.empty(), prompt, timestamps, false);
     }
 
     static Hints of(TranscribeStart start, WhisperConfig config, WhisperVocabulary vocabulary) {
@@ -34,8 +36,10 @@ record Hints(Optional<String> language, Optional<String> soFar, List<Integer> pr
                 language.isEmpty() && config.multilingual()
                         ? Optional.empty()
                         : Optional.of(language(language, config, vocabulary)),
+                Optional.empty(),
                 prompt(start.getRecording().getPrompt().strip(), config, vocabulary),
-                start.getTimestamps());
+                start.getTimestamps(),
+                start.getHasty());
     }
 
     /** The ISO 639-1 code for one of Whisper's. */
@@ -44,7 +48,7 @@ record Hints(Optional<String> language, Optional<String> soFar, List<Integer> pr
     }
 
     Hints after(String detected) {
-        return new Hints(language, Optional.of(detected), prompt, timestamps);
+        return new Hints(language, Optional.of(detected), prompt, timestamps, hasty);
     }
 
     /** Takes a locale such as {@code en-US} too, since clients pass on what they have. */

@@ -3,6 +3,7 @@ package dev.segue.transcriber.backend.whisper;
 import dev.segue.models.onnx.RunControl;
 import dev.segue.transcriber.Excerpt;
 import dev.segue.transcriber.backend.whisper.Acoustics.Decoder;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -46,6 +47,9 @@ final class Recogniser {
             Heard heard = attempt(excerpt, hints, shortWindow, control);
             if (!(heard instanceof Hypothesis quick) || quick.confident() || (!excerpt.voiced() && quick.silent())) {
                 return heard;
+            }
+            if (hints.hasty()) {
+                return new Hypothesis(List.of(), true, quick.language(), quick.avgLogprob(), quick.noSpeechProb());
             }
             fallbacks.incrementAndGet();
         }
