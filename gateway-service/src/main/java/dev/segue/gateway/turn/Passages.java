@@ -4,7 +4,7 @@ import dev.segue.phrasing.Phraser;
 import dev.segue.v1.ToolCall;
 import dev.segue.v1.ToolCallDelta;
 import java.util.List;
-import java.util.Locale;
+import dev.segue.phrasing.Diction;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -19,8 +19,8 @@ final class Passages implements ReplySink {
     private final SortedMap<Integer, ToolCall.Builder> calls = new TreeMap<>();
     private int cutChars;
 
-    Passages(Locale locale, Feed<Piece> pieces) {
-        this.phraser = new Phraser(locale);
+    Passages(Diction diction, Feed<Piece> pieces) {
+        this.phraser = new Phraser(diction);
         this.pieces = pieces;
     }
 

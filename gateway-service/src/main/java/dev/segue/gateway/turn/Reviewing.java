@@ -4,7 +4,7 @@ import dev.segue.v1.FilterRequest;
 import dev.segue.v1.FilterResponse;
 import dev.segue.v1.FilterStep;
 import dev.segue.v1.ToolCall;
-import java.util.Locale;
+import dev.segue.phrasing.Diction;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -13,17 +13,17 @@ final class Reviewing implements Consultation.Work {
     private final Feed<Piece> in;
     private final Consumer<Piece> out;
     private final Scope scope;
-    private final Locale locale;
+    private final Diction diction;
     private final Runnable onEnded;
     private int taken;
     private boolean over;
 
     /** {@code onEnded} runs if the filter ends the reply. */
-    Reviewing(Feed<Piece> in, Consumer<Piece> out, Scope scope, Locale locale, Runnable onEnded) {
+    Reviewing(Feed<Piece> in, Consumer<Piece> out, Scope scope, Diction diction, Runnable onEnded) {
         this.in = in;
         this.out = out;
         this.scope = scope;
-        this.locale = locale;
+        this.diction = diction;
         this.onEnded = onEnded;
     }
 
@@ -49,7 +49,7 @@ final class Reviewing implements Consultation.Work {
         if (answer.hasPhrase()
                 && (last || answer.getEnd() || !answer.getPhrase().equals(asked.getPhrase()))) {
             if (!answer.getPhrase().isEmpty()) {
-                out.accept(Piece.Passage.of(answer.getPhrase(), locale));
+                out.accept(Piece.Passage.of(answer.getPhrase(), diction));
             }
         } else if (!last && !answer.getEnd()) {
             out.accept(

@@ -8,7 +8,7 @@ import dev.segue.v1.SpokenWord;
 import dev.segue.v1.Voice;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
+import dev.segue.phrasing.Diction;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What the talker is to say: the reply's text, cut into phrases as it is written. One thread writes it. */
@@ -32,8 +32,8 @@ final class Script {
     private int countedChars;
     private int countedCodePoints;
 
-    Script(Voice voice, Locale locale, Playhead playhead) {
-        this.phraser = new Phraser(locale);
+    Script(Voice voice, Diction diction, Playhead playhead) {
+        this.phraser = new Phraser(diction);
         this.speed = voice.getSpeed();
         this.playhead = playhead;
     }

@@ -1,4 +1,5 @@
 package dev.segue.gateway.turn;
+import dev.segue.phrasing.Diction;
 
 import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.FilterPlan;
@@ -52,10 +53,10 @@ final class Steps {
     /** In order. Each takes what the ones before it make as that comes, so they may also run side by side. */
     List<Runnable> list(Playhead playhead, Allotment.Lease embeddings) {
         Script script =
-                request.uses(StageRole.TALKER) ? new Script(request.request().getVoice(), locale(), playhead) : null;
+                request.uses(StageRole.TALKER) ? new Script(request.request().getVoice(), diction(), playhead) : null;
         Dispatch delivery = new Dispatch(output, script);
         Feed<Piece> written = new Feed<>(1);
-        ReplySink reply = reviewers.isEmpty() ? delivery : new Passages(locale(), written);
+        ReplySink reply = reviewers.isEmpty() ? delivery : new Passages(diction(), written);
 
         List<Runnable> steps = new ArrayList<>();
         if (!request.isScreened()) {
@@ -163,7 +164,7 @@ final class Steps {
             Lane lane = filter.lane();
             Feed<Piece> out = new Feed<>(1);
             boolean last = filter.equals(reviewers.getLast());
-            Reviewing review = new Reviewing(in, last ? delivery::take : out::add, lane.scope(), locale(), () -> {
+            Reviewing review = new Reviewing(in, last ? delivery::take : out::add, lane.scope(), diction(), () -> {
                 output.endedByFilter();
                 lanes.dismissBefore(lane);
             });
@@ -185,11 +186,11 @@ final class Steps {
     }
 
     /** The voice's, as its talker tells it. A reply that is not spoken is cut into phrases as English is. */
-    private Locale locale() {
+    private Diction diction() {
         String voice = request.request().getVoice().getName();
-        return lanes.find(StageRole.TALKER)
-                .map(talker -> Locale.forLanguageTag(talker.abilities().getVoiceLanguagesOrDefault(voice, "")))
+        Locale locale = lanes.find(StageRole.TALKER).map(talker -> Locale.forLanguageTag(talker.abilities().getVoiceLanguagesOrDefault(voice, "")))
                 .orElse(Locale.ENGLISH);
+return new Diction(locale, request.pipeline().defaults().lexicon());
     }
 
     private List<Consultation> consultations(FilterPlan.Point at, NanoClock clock) {

@@ -133,7 +133,7 @@ final class Abbreviations {
                 && !(token.dotted() && token.core().length() == 1);
     }
 
-    private static Map<String, String> table(String entries) {
+    static Map<String, String> table(String entries) {
         var table = new HashMap<String, String>();
         for (String entry : entries.split("; |\n", -1)) {
             String[] sides = entry.split("=", 2);

@@ -39,7 +39,7 @@ final class Figures {
             new Rule("^(0?[1-9]|1[0-2])/([0-3]?\\d)/(\\d{4})$", m -> date(m.group(1), m.group(2), m.group(3))),
             new Rule("^([0-3]\\d)/(0?[1-9]|1[0-2])/(\\d{4})$", m -> date(m.group(2), m.group(1), m.group(3))),
             new Rule("(?:\\d{1,3}-)?(?:\\d{3}-)?(?<!\\d)\\d{3}-(?!\\d\\d00)\\d{4}(?!\\d)", Figures::telephone),
-            new Rule("\\d+(?:\\.\\d+){2,}", Figures::version),
+            new Rule("\\d+(?:\\.\\d+){2,}|(?<=^[vV])\\d+\\.\\d+", m -> version(m.group())),
             new Rule("^(" + YEAR + ")[-–](" + YEAR + "|\\d\\d)$", m -> year(m.group(1)) + " to " + year(m.group(2))),
             new Rule(
                     "(" + CURRENCY + ")(" + NUMBER + ")[-–]\\1?(" + NUMBER + ")([kKMB]\\b|bn\\b)?",
@@ -160,9 +160,9 @@ final class Figures {
                 List.of(m.group().split("-")).stream().map(Numbers::digits).toList());
     }
 
-    private static String version(MatchResult m) {
+    static String version(String written) {
         return String.join(
                 " point ",
-                List.of(m.group().split("\\.")).stream().map(Numbers::decimal).toList());
+                List.of(written.split("\\.")).stream().map(Numbers::decimal).toList());
     }
 }

@@ -19,13 +19,11 @@ public final class Phraser {
 
     /** A phraser for English. */
     public Phraser() {
-        this(Locale.ENGLISH);
-    }
+        this(new Diction(Locale.ENGLISH));
+}
 
-    /** In languages other than English, numbers and abbreviations stay as written, for the talker to read. */
-    public Phraser(Locale locale) {
-        Language language = locale.getLanguage().equals("en") ? new English() : new AnyLanguage();
-        tokenizer = new Tokenizer(new Narrator(language, cutter));
+public Phraser(Diction diction) {
+tokenizer = new Tokenizer(new Narrator(diction.language(), cutter));
     }
 
     /** Loads the rules for reading, which would otherwise hold up the first listener. */

@@ -16,7 +16,7 @@ final class PhraserFuzzTest {
     /** What the rules look for, so that random bytes reach them. */
     private static final List<String> PIECES =
             List.of(("0|1|7|12|000|1999|99999999999999999999|٣|.|,|:|-|–|/|$|£|%|°|'|~|#|²"
-                            + "| | | | | |\n|a|I|x|s|th|pm|p.m.|km|million|May|Jan.|Dr.|II|(|)|[|]|*|`|\"|<b>|www.|\uD83D|\uDE00|天|。")
+                            + "| | | | | |\n|a|I|x|s|th|pm|p.m.|km|million|May|Jan.|Dr.|II|(|)|[|]|*|`|\"|<b>|www.|PIN|order|AB|+|\\\\frac|\\\\(|{|}|^|_|Ж|\uD83D|\uDE00|天|。")
                     .split("\\|"));
 
     static Stream<Arguments> seeds() {

@@ -19,8 +19,10 @@ final class Phrases {
         return of(text, Locale.ENGLISH, () -> 1);
     }
 
-    static List<Phrase> of(String text, Locale locale, IntSupplier deltaLength) {
-        var phraser = new Phraser(locale);
+    static List<Phrase> of(String text, Locale locale, IntSupplier deltaLength) { return of(text, new Diction(locale), deltaLength); }
+
+static List<Phrase> of(String text, Diction diction, IntSupplier deltaLength) {
+        var phraser = new Phraser(diction);
         var phrases = new ArrayList<Phrase>();
         for (int at = 0; at < text.length(); ) {
             int end = at + Math.min(text.length() - at, deltaLength.getAsInt());

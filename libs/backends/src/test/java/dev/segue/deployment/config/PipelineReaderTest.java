@@ -32,6 +32,7 @@ class PipelineReaderTest {
                 stages: [6, 5, 4, 3]
                 system_prompt: You answer for the shop.
                 voice: ada
+                lexicon: {Nguyen: win}
                 sampling: {temperature: .2, top_k: 40}
               - {name: guide, stages: [1, 2, 3]}
             """;
@@ -47,8 +48,7 @@ class PipelineReaderTest {
                                 List.of(6, 5, 4, 3),
                                 "You answer for the shop.",
                                 "",
-                                "ada",
-                                Map.of("temperature", 0.2, "top_k", 40.0)),
+                                "ada", Map.of("Nguyen", "win"), Map.of("temperature", 0.2, "top_k", 40.0)),
                         PipelinePlan.of("guide", List.of(1, 2, 3)));
         assertThat(file.stages().getLast().backend().filter())
                 .contains(new FilterPlan(FilterPlan.Point.AFTER_THINKER, Duration.ofSeconds(2)));
@@ -89,6 +89,7 @@ class PipelineReaderTest {
             temperature: .2     | temperature: 3         | temperature must be a number from 0.0 to 2.0
             temperature: .2     | temprature: 1          | Did you mean 'temperature'?
             voice: ada          | top_p: 1               | It belongs under a pipeline's sampling
+            {Nguyen: win}       | {Le Roy: x}            | one word
             pipelines:          | pipeline: a\\npipelines: | not both
             at: after_thinker   | at: after              | before_thinker or after_thinker
             endpoint: 'guard:9090' | replicas: 1         | needs an endpoint

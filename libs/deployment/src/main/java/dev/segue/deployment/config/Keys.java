@@ -13,7 +13,7 @@ final class Keys {
     static final List<String> GATEWAY = words(
             "liveness_timeout stalled_client_timeout drain_timeout max_request_bytes"
                     + " image_url_hosts allowed_origins peers history_tokens max_sessions max_embedding_bytes max_reply_bytes keys_file session_webhook");
-    static final List<String> PIPELINE = words("name stages system_prompt greeting voice sampling");
+    static final List<String> PIPELINE = words("name stages system_prompt greeting voice lexicon sampling");
     static final List<String> SAMPLING =
             words("temperature top_p top_k min_p presence_penalty frequency_penalty repetition_penalty max_new_tokens");
     static final List<String> STAGE = words("stage_id backend replicas endpoint resource_budget");

@@ -10,6 +10,7 @@ import java.util.Map;
  * @param systemPrompt opens a conversation that has no system message; may be empty
  * @param greeting said word for word at the start of a live session; may be empty
  * @param voice for a request that names none; empty for the talker's first
+ * @param lexicon from a written word to how its voices are to say it
  * @param sampling by the names of the fields of {@code segue.v1.Sampling}
  */
 public record PipelinePlan(
@@ -17,18 +18,18 @@ public record PipelinePlan(
         List<Integer> stageIds,
         String systemPrompt,
         String greeting,
-        String voice,
-        Map<String, Double> sampling) {
+        String voice, Map<String, String> lexicon, Map<String, Double> sampling) {
     public PipelinePlan {
         stageIds = List.copyOf(stageIds);
-        sampling = Map.copyOf(sampling);
+        lexicon = Map.copyOf(lexicon);
+sampling = Map.copyOf(sampling);
     }
 
     public static PipelinePlan of(String name, List<Integer> stageIds) {
-        return new PipelinePlan(name, stageIds, "", "", "", Map.of());
+        return new PipelinePlan(name, stageIds, "", "", "", Map.of(), Map.of());
     }
 
     public PipelinePlan withStages(List<Integer> others) {
-        return new PipelinePlan(name, others, systemPrompt, greeting, voice, sampling);
+        return new PipelinePlan(name, others, systemPrompt, greeting, voice, lexicon, sampling);
     }
 }

@@ -32,7 +32,7 @@ final class Voices implements AutoCloseable {
             Voice voice = Voice.load(model, espeak, device);
             loaded.add(voice);
             var resampler = new Resampler(voice.config().sampleRateHz(), PhraseSpeech.RATE_HZ);
-            var first = new Speaker(voice, 0, resampler);
+            var first = new Speaker(voice, voice.config().defaultSpeaker(), resampler);
             speakers.put(name, first);
             voice.config()
                     .speakers()

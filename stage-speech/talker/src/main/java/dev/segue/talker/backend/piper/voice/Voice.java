@@ -63,13 +63,8 @@ public final class Voice implements AutoCloseable {
     }
 
     public Prior plan(String sounds, Delivery delivery, RunControl control) {
-        List<Long> ids = new ArrayList<>(config.idsOf(VoiceConfig.BEGIN));
         int[] firstIds = new int[sounds.length() + 1];
-        for (int i = 0; i <= sounds.length(); i++) {
-            ids.addAll(config.idsOf(VoiceConfig.PAD));
-            firstIds[i] = ids.size();
-            ids.addAll(config.idsOf(i < sounds.length() ? sounds.charAt(i) : VoiceConfig.END));
-        }
+List<Long> ids = config.idsOf(sounds, firstIds);
         var random = new SplittableRandom(delivery.part(-1).seed());
         float[] noise = new float[2 * ids.size()];
         for (int i = 0; i < noise.length; i++) {

@@ -1,4 +1,8 @@
 package dev.segue.talker.backend.piper.voice;
+import java.util.Optional;
+import java.util.Comparator;
+import java.util.Arrays;
+import java.util.ArrayList;
 
 import dev.segue.models.ModelException;
 import dev.segue.talker.phonemes.Espeak;
@@ -17,6 +21,8 @@ import tools.jackson.databind.JsonNode;
  * @param language espeak-ng's name for it; empty for a voice that reads letters rather than phonemes
  * @param ids the model's ids for each sound
  * @param replacements sounds that the voice says as others
+ * @param clusters the ids for runs of sounds that the voice takes as one, such as a diphthong
+ * @param defaultSpeaker the id of the speaker that the voice's own name stands for
  * @param speakers from a speaker's name to its id; empty for a voice with one speaker
  */
 public record VoiceConfig(
@@ -24,7 +30,7 @@ public record VoiceConfig(
         String language,
         Map<Character, List<Long>> ids,
         Map<Character, String> replacements,
-        Map<String, Integer> speakers,
+        Map<String, List<Long>> clusters, int defaultSpeaker, Map<String, Integer> speakers,
         float noiseScale,
         float lengthScale,
         float durationNoiseScale) {
@@ -57,7 +63,12 @@ public record VoiceConfig(
                                 "", list.valueStream().map(JsonNode::asString).toList()));
             }
         });
-        Map<String, Integer> speakers = new LinkedHashMap<>();
+        Map<String, List<Long>> clusters = new HashMap<>();
+for (JsonNode parts : json.path("vowel_clusters")) {
+String cluster = String.join("", parts.valueStream().map(JsonNode::asString).toList());
+json.path("phoneme_id_map").optional(cluster).ifPresent(list -> clusters.put(cluster, list.valueStream().map(id -> id.asLong(0)).toList()));
+}
+Map<String, Integer> speakers = new LinkedHashMap<>();
         json.path("speaker_id_map").forEachEntry((name, id) -> speakers.put(name, id.asInt(0)));
         int sampleRateHz = json.path("audio").path("sample_rate").asInt(0);
         if (sampleRateHz <= 0 || !ids.keySet().containsAll(List.of(PAD, BEGIN, END))) {
@@ -70,7 +81,7 @@ public record VoiceConfig(
                 sampleRateHz,
                 espeak ? json.path("espeak").path("voice").asString("en-us") : "",
                 Map.copyOf(ids),
-                Map.copyOf(replacements),
+                Map.copyOf(replacements), Map.copyOf(clusters), json.path("default_speaker_id").asInt(0),
                 speakers.size() > 1 ? Collections.unmodifiableMap(speakers) : Map.of(),
                 (float) inference.path("noise_scale").asDouble(0.667),
                 (float) inference.path("length_scale").asDouble(1),
@@ -91,7 +102,26 @@ public record VoiceConfig(
         return sounds.toString();
     }
 
-    List<Long> idsOf(char sound) {
+    /** The longest cluster that starts at this sound, if any does. */
+private Optional<String> clusterAt(String sounds, int index) {
+return clusters.keySet().stream().filter(cluster -> cluster.length() > 1 && sounds.startsWith(cluster, index)).max(Comparator.comparingInt(String::length));
+}
+
+/** What the model is fed for these sounds. {@code firstIds} gets where each sound's begin, and then the end's. */
+List<Long> idsOf(String sounds, int[] firstIds) {
+List<Long> all = new ArrayList<>(idsOf(BEGIN));
+for (int i = 0; i <= sounds.length(); ) {
+Optional<String> cluster = clusterAt(sounds, i);
+int next = i + cluster.map(String::length).orElse(1);
+all.addAll(idsOf(PAD));
+Arrays.fill(firstIds, i, next, all.size());
+all.addAll(cluster.map(clusters::get).orElse(idsOf(i < sounds.length() ? sounds.charAt(i) : END)));
+i = next;
+}
+return all;
+}
+
+private List<Long> idsOf(char sound) {
         return ids.getOrDefault(sound, List.of());
     }
 }
