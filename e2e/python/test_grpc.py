@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import grpc
 import pytest
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 from samples import CAPITAL, ROOT, silence, spoken
 
 QUESTION = {"conversation": {"messages": [{"parts": [{"text": CAPITAL}]}]}, "sampling": {"temperature": 0}}
@@ -33,6 +34,11 @@ def test_grpcurl_needs_only_reflection():
 
     assert '"SERVING"' in call("grpc.health.v1.Health/Check", {})
     assert "Paris" in call("segue.v1.GatewayService/Generate", QUESTION)
+
+
+def test_pythons_reflection_client_finds_the_service():
+    with grpc.insecure_channel(os.environ["SEGUE_GRPC"]) as channel:
+        assert "segue.v1.GatewayService" in ProtoReflectionDescriptorDatabase(channel).get_services()
 
 
 def test_a_reply_has_gapless_events_and_one_end(segue):

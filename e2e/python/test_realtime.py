@@ -70,7 +70,7 @@ class Call:
 
 @pytest.fixture
 def call(client):
-    with client.realtime.connect(model="gpt-realtime") as connection:
+    with client.realtime.connect(model="gpt-realtime", extra_query={"segue_events": "true"}) as connection:
         call = Call(connection)
         call.until("session.created")
         connection.session.update(session={"type": "realtime", "temperature": 0})

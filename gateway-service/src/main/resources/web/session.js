@@ -38,7 +38,7 @@ export class Session {
   }
 
   #connect() {
-    const url = new URL("v1/realtime", location.href);
+    const url = new URL("v1/realtime?segue_events=true", location.href);
     url.protocol = url.protocol.replace("http", "ws");
     // A browser sets no headers on a WebSocket, and a subprotocol cannot hold every character that a key can.
     const key = toBase64(new TextEncoder().encode(this.key)).replaceAll("+", "-").replaceAll("/", "_");

@@ -16,6 +16,9 @@ class ClientsTest {
     }
 
     @Test
+void itsResponsesApiAndTheAgentsSdk() { Programs.pytest("test_responses.py", addresses); }
+
+@Test
     void itsRealtimeClient() {
         Programs.pytest("test_realtime.py", addresses);
     }

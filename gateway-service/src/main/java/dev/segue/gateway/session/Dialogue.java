@@ -255,7 +255,7 @@ final class Dialogue implements Microphone.Listener {
     }
 
     private void add(PlacedItem placed, String eventId) {
-        Item item = items.checked(placed.getItem(), settings.input());
+        Item item = items.checked(placed, settings.input());
         if (item.getSpokenPartsCount() > 0) {
             refuseIfEnding();
         }
@@ -301,7 +301,10 @@ final class Dialogue implements Microphone.Listener {
         if (!once.replies()) {
             throw SegueException.invalid("mode", "A transcription session gives no replies.");
         }
-        if (start.toBuilder().clearSettings().clearInput().build().getSerializedSize() > MAX_METADATA_BYTES) {
+        if (start.hasSay() && once.speaks()) {
+requests.check(once.say(start.getSay()));
+}
+if (start.toBuilder().clearSettings().clearInput().clearSay().build().getSerializedSize() > MAX_METADATA_BYTES) {
             throw SegueException.invalid(
                     "metadata", "A reply's metadata has at most " + MAX_METADATA_BYTES + " bytes.");
         }
@@ -309,8 +312,7 @@ final class Dialogue implements Microphone.Listener {
                 start.getOutOfBand() ? Wish.Kind.OUT_OF_BAND : Wish.Kind.ASKED,
                 once,
                 start.getMetadataMap(),
-                start.hasInput() ? Optional.of(items.input(start.getInput(), settings.input())) : Optional.empty(),
-                timeline(Duration.ZERO));
+                start.hasInput() ? Optional.of(items.input(start.getInput(), settings.input())) : Optional.empty(), Optional.of(start.getSay()).filter(_ -> start.hasSay()), timeline(Duration.ZERO));
         memory.grow(wish.bytes());
         replies.ask(wish);
         if (!start.getOutOfBand()) {

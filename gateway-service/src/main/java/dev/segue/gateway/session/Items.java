@@ -1,4 +1,5 @@
 package dev.segue.gateway.session;
+import dev.segue.v1.PlacedItem;
 
 import dev.segue.gateway.sound.Wire;
 import dev.segue.proto.SegueException;
@@ -35,15 +36,19 @@ final class Items {
     }
 
     /** The item as the history is to hold it. Refuses one that no request could be run with. */
-    Item checked(Item sent, Wire wire) {
+    Item checked(PlacedItem placed, Wire wire) {
+Item sent = placed.getItem();
+if (!placed.getPreviousItemId().isEmpty() && !history.everHeld(placed.getPreviousItemId())) {
+throw SegueException.invalid("previous_item_id", "The history has had no item with the id %.128s.".formatted(placed.getPreviousItemId()));
+}
         if (sent.getId().length() > MAX_ID_CHARS) {
             throw SegueException.invalid("item.id", "An item's id has at most " + MAX_ID_CHARS + " characters.");
         }
-        if (history.everHeld(sent.getId())) {
+        if (history.find(sent.getId()).isPresent()) {
             throw new Refused(
                     RefusalReason.REFUSAL_REASON_DUPLICATE_ITEM,
                     "item.id",
-                    "The session has had an item with the id " + sent.getId() + " already.");
+                    "The history has an item with the id " + sent.getId() + " already.");
         }
         if (history.entries().size() >= SessionLimits.MAX_ITEMS
                 || history.bytes() + sent.getSerializedSize() > SessionLimits.MAX_HISTORY_BYTES) {

@@ -161,7 +161,7 @@ final class Replies {
         }
         if (greeting != null) {
             running = start(greeting, anticipation.start(Ids.reply(), context.reply(greeting), false));
-            running.answer().write(greeting.settings().all().getGreeting());
+            
             greeting = null;
         } else if (wish != null) {
             Wish wanted = wish;
@@ -199,8 +199,9 @@ final class Replies {
     }
 
     private LiveReply start(Wish wanted, Anticipation.Attempt attempt) {
-        return new LiveReply(
-                wanted, attempt, answer(attempt.id(), wanted), anticipation, alarms, this::mayPass, this::ended);
+        Answer answer = answer(attempt.id(), wanted);
+wanted.say().ifPresent(answer::write);
+return new LiveReply(wanted, attempt, answer, anticipation, alarms, this::mayPass, this::ended);
     }
 
     private Answer answer(String id, Wish wanted) {
@@ -226,8 +227,7 @@ final class Replies {
         requests.replyEnded();
         if (!aside.remove(reply)) {
             running = null;
-            if (reply.wish().input().isEmpty() && reply.wish().kind() != Wish.Kind.GREETING) {
-                context.replyEnded(reply.question(), end);
+            if (reply.wish().input().isEmpty() && reply.wish().say().isEmpty()) { context.replyEnded(reply.question(), end);
             }
         }
     }

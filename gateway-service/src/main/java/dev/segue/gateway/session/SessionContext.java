@@ -41,8 +41,7 @@ final class SessionContext {
 
     Question reply(Wish wish) {
         Settings settings = wish.settings();
-        if (wish.kind() == Wish.Kind.GREETING) {
-            return new Question(settings.greeting(), new Pictures.Unseen(Map.of()));
+        if (wish.say().isPresent()) { return new Question(settings.say(wish.say().orElseThrow()), new Pictures.Unseen(Map.of()));
         }
         return wish.input()
                 .map(entries -> HistoryWriter.of(

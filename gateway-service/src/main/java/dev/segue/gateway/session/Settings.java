@@ -80,7 +80,7 @@ record Settings(SessionSettings all) {
         Settings changed = new Settings(merged.build());
         changed.checkListening();
         if (update.hasGreeting() && changed.greets() && changed.speaks()) {
-            requests.check(changed.greeting());
+            requests.check(changed.say(update.getGreeting()));
         }
         requests.check(
                 changed.replies()
@@ -117,8 +117,8 @@ record Settings(SessionSettings all) {
         return Wire.of(all.getOutputFormat());
     }
 
-    GenerateRequest greeting() {
-        GenerateRequest.Builder request = GenerateRequest.newBuilder().setSay(all.getGreeting());
+    GenerateRequest say(String text) {
+        GenerateRequest.Builder request = GenerateRequest.newBuilder().setSay(text);
         return (speaks() ? request.setVoice(all.getVoice()) : request).build();
     }
 

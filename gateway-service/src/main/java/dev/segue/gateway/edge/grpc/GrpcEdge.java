@@ -1,4 +1,5 @@
 package dev.segue.gateway.edge.grpc;
+import io.grpc.protobuf.services.ProtoReflectionService;
 
 import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.access.Keyring;
@@ -43,7 +44,12 @@ public class GrpcEdge {
         });
     }
 
-    @Bean
+    /** Spring serves v1, and Python's grpcio-reflection knows only this. */
+@Bean
+@SuppressWarnings("deprecation")
+BindableService v1alphaReflection() { return ProtoReflectionService.newInstance(); }
+
+@Bean
     HealthService grpcHealth(Switchboard switchboard) {
         return new HealthService(switchboard);
     }

@@ -1,4 +1,5 @@
 package dev.segue.gateway.edge.openai;
+import dev.segue.gateway.edge.http.Json;
 
 import com.google.protobuf.ByteString;
 import dev.segue.gateway.edge.http.Field;
@@ -57,7 +58,7 @@ record Messages(SpokenReplies.Shelf spoken, BiFunction<String, String, ByteStrin
         return message.build();
     }
 
-    private static Role role(Field role) {
+    static Role role(Field role) {
         return switch (role.text()) {
             case "system", "developer" -> Role.ROLE_SYSTEM;
             case "user" -> Role.ROLE_USER;
@@ -112,9 +113,11 @@ record Messages(SpokenReplies.Shelf spoken, BiFunction<String, String, ByteStrin
 
     private Image image(Field image) {
         boolean isObject = image.json().isObject();
-        Field url = isObject ? image.get("url") : image;
-        return Image.newBuilder()
-                .setDetail(isObject ? detail(image.get("detail")) : ImageDetail.IMAGE_DETAIL_UNSPECIFIED)
+        return image(isObject ? image.get("url") : image, isObject ? image : new Field(image.path(), Json.object()), fetch);
+}
+
+static Image image(Field url, Field options, BiFunction<String, String, ByteString> fetch) {
+return Image.newBuilder().setDetail(detail(options.get("detail")))
                 .setData(
                         switch (Attachment.in(url)) {
                             case Attachment.File(ByteString data) -> data;

@@ -21,11 +21,9 @@ public class OpenAiEdge {
     RouterFunction<ServerResponse> openAiRoutes(BlockingRoutes blocking, Switchboard switchboard) {
         Plan plan = switchboard.plan();
         Catalog catalog = new Catalog(switchboard);
-        ChatRoute chat = new ChatRoute(
-                plan, new SpokenReplies(InstantSource.system()), new ImageLinks(plan, ImageLinks.TIMEOUT));
-        Consumer<HttpCall> noResponses =
-                absent("Segue does not serve the Responses API. Use /v1/chat/completions instead.");
-        return RouterFunctions.route()
+        ImageLinks links = new ImageLinks(plan, ImageLinks.TIMEOUT);
+ChatRoute chat = new ChatRoute(plan, new SpokenReplies(InstantSource.system()), links);
+return RouterFunctions.route().add(blocking.post("/v1/responses", new ResponsesRoute(plan, links)))
                 .add(blocking.post("/v1/chat/completions", chat))
                 .add(blocking.post("/v1/completions", new CompletionRoute(plan)))
                 .add(blocking.post("/v1/audio/speech", new SpeechRoute(plan)))
@@ -34,7 +32,7 @@ public class OpenAiEdge {
                 .add(blocking.get("/v1/models/{*name}", catalog::model))
                 .add(blocking.get("/v1/audio/models", catalog::audioModels))
                 .add(blocking.get("/v1/audio/voices", catalog::voices))
-                .add(blocking.any("/v1/responses/**", noResponses))
+                .add(blocking.any("/v1/responses/**", absent("Segue keeps a response only for previous_response_id. It cannot be fetched, cancelled or deleted.")))
                 .add(blocking.any(
                         "/v1/audio/translations",
                         absent("Segue does not translate. Use /v1/audio/transcriptions for the words as spoken.")))

@@ -89,19 +89,17 @@ enum TranscriptFormat {
     private String subtitles(Transcript transcript) {
         StringBuilder file = new StringBuilder(this == VTT ? "WEBVTT\n\n" : "");
         int number = 0;
-        for (TranscriptSegment segment : transcript.getSegmentsList()) {
-            if (this == SRT) {
+        for (Subtitles.Caption caption : transcript.getSegmentsList().stream().flatMap(segment -> Subtitles.of(segment).stream()).toList()) { if (this == SRT) {
                 file.append(++number).append('\n');
             }
             file.append(
-                    "%s --> %s\n%s\n\n".formatted(time(segment.getStartS()), time(segment.getEndS()), cue(segment)));
+                    "%s --> %s\n%s\n\n".formatted(time(caption.startS()), time(caption.endS()), escaped(caption.text())));
         }
         return file.toString();
     }
 
-    /** A blank line or an arrow would end the cue, and WebVTT has markup. */
-    private String cue(TranscriptSegment segment) {
-        String line = segment.getText().strip().replaceAll("\\s+", " ");
+    /** An arrow would end the cue, and WebVTT has markup. */
+private String escaped(String line) {
         return this == VTT
                 ? line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
                 : line.replaceAll("-+>", "->");

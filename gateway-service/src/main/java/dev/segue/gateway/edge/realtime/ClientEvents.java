@@ -1,4 +1,9 @@
 package dev.segue.gateway.edge.realtime;
+import dev.segue.v1.ReplyInput;
+import java.util.regex.Pattern;
+import dev.segue.v1.Part;
+import java.util.Optional;
+import java.util.List;
 
 import dev.segue.gateway.edge.http.Field;
 import dev.segue.proto.SegueException;
@@ -19,7 +24,10 @@ final class ClientEvents {
     /** Far more than any list of tools has. A tree takes about fifty times the bytes of the shortest tokens. */
     private static final long MAX_TOKENS = 200_000;
 
-    private final JsonMapper mapper;
+    /** The protocol has no way to ask for plain speech, so clients ask the model. A small one would answer the text. */
+private static final Pattern VERBATIM = Pattern.compile("(?i)\\s*(?:read|say|repeat|speak) (?:the|this) (?:user(?:'s)? )?(?:text|message|input)(?: aloud)?,? (?:verbatim|word for word)");
+
+private final JsonMapper mapper;
 
     ClientEvents(int maxMessageBytes) {
         StreamReadConstraints bounds = StreamReadConstraints.builder()
@@ -93,8 +101,15 @@ final class ClientEvents {
                 .ifPresent(items -> reply.getInputBuilder()
                         .addAllItems(
                                 items.stream().map(ItemJson::readOrReference).toList()));
-        return reply.setOutOfBand(conversation.is("none"))
+        dictation(response, reply.getInput()).ifPresent(text -> reply.clearInput().setSay(text));
+return reply.setOutOfBand(conversation.is("none"))
                 .setSettings(SettingsReader.response(response))
                 .putAllMetadata(response.get("metadata").memberTexts());
     }
+
+/** The text of an input that is only to be read aloud. */
+private static Optional<String> dictation(Field response, ReplyInput input) {
+List<Part> parts = input.getItemsCount() == 1 ? input.getItems(0).getMessage().getPartsList() : List.of();
+return parts.size() == 1 && parts.getFirst().hasText() && VERBATIM.matcher(response.get("instructions").textOr("")).lookingAt() ? Optional.of(parts.getFirst().getText()) : Optional.empty();
+}
 }

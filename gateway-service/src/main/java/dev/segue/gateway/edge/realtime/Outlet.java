@@ -13,9 +13,12 @@ import tools.jackson.databind.node.ObjectNode;
 final class Outlet {
     private final String name = Long.toHexString(new SecureRandom().nextLong());
     private final Consumer<ObjectNode> write;
-    private long sent;
+    private final boolean extended;
+private long sent;
 
-    Outlet(Consumer<ObjectNode> write) {
+    /** Some clients take an event that they do not know for an error, so Segue's own go only to those that are {@code extended}. */
+Outlet(Consumer<ObjectNode> write, boolean extended) {
+this.extended = extended;
         this.write = write;
     }
 
@@ -23,7 +26,13 @@ final class Outlet {
         return "conv_" + name;
     }
 
-    void send(String type, ObjectNode fields) {
+    void sendExtension(String name, ObjectNode fields) {
+if (extended) {
+send("segue." + name, fields);
+}
+}
+
+void send(String type, ObjectNode fields) {
         write.accept(Json.object()
                 .put("type", type)
                 .put("event_id", "event_" + name + "_" + sent++)

@@ -23,10 +23,10 @@ final class RealtimeCall {
     private final ClientEvents clientEvents;
     private final ServerEvents serverEvents;
 
-    RealtimeCall(Socket socket, ClientEvents clientEvents) {
+    RealtimeCall(Socket socket, ClientEvents clientEvents, boolean extended) {
         this.socket = socket;
         this.clientEvents = clientEvents;
-        this.serverEvents = new ServerEvents(this::write);
+        this.serverEvents = new ServerEvents(this::write, extended);
     }
 
     /** A refusal comes as an event, because a browser cannot read the response to a failed upgrade. */

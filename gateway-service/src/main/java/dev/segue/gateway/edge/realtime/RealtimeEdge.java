@@ -31,7 +31,8 @@ public class RealtimeEdge {
                     boolean transcription = request.queryParam("intent")
                             .filter("transcription"::equals)
                             .isPresent();
-                    String model = request.queryParam("model").orElse("");
+                    boolean extended = request.queryParam("segue_events").filter("true"::equals).isPresent();
+String model = request.queryParam("model").orElse("");
                     Team team = Visit.team(request.exchange());
                     String traceparent = request.headers().firstHeader("traceparent");
                     return Socket.accept(
@@ -39,7 +40,7 @@ public class RealtimeEdge {
                                     SUBPROTOCOL,
                                     maxBytes,
                                     switchboard.memory().requests(),
-                                    socket -> new RealtimeCall(socket, clientEvents)
+                                    socket -> new RealtimeCall(socket, clientEvents, extended)
                                             .run(() -> sessions.open(team, model, traceparent), transcription))
                             .then(Mono.empty());
                 })

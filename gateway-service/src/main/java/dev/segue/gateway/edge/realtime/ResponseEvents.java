@@ -116,7 +116,7 @@ final class ResponseEvents {
                         .put("start_ms", ResponseEnding.millis(word.getStartS()))
                         .put("end_ms", ResponseEnding.millis(word.getEndS()));
             }
-            outlet.send("segue.words", event);
+            outlet.sendExtension("words", event);
         }
     }
 

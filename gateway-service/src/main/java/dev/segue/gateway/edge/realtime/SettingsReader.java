@@ -36,7 +36,9 @@ final class SettingsReader {
             readDetection(detection, settings);
         }
         for (Field transcription : List.of(session.get("input_audio_transcription"), input.get("transcription"))) {
-            transcription.get("language").optional(Field::text).ifPresent(settings::setLanguage);
+            // Between several, it is left to be detected.
+transcription.get("languages").optional(Field::items).ifPresent(codes -> settings.setLanguage(codes.size() == 1 ? codes.getFirst().text() : ""));
+transcription.get("language").optional(Field::text).ifPresent(settings::setLanguage);
             transcription.get("prompt").optional(Field::text).ifPresent(settings::setTranscriptionPrompt);
         }
         return settings.build();

@@ -77,10 +77,18 @@ class AudioRoutesTest {
         assertThat(http.get("/v1/models").at("/data/0/id")).isEqualTo("omni");
         assertThat(http.get("/v1/audio/models").at("/models/0/id")).isEqualTo("omni");
         assertThat(http.get("/v1/audio/voices").at("/voices/1/id")).isEqualTo("en_GB-second-medium");
-        http.post("/v1/responses", "{}").assertRefused(404, "/v1/chat/completions");
+        http.get("/v1/responses/resp_1").assertRefused(404, "previous_response_id");
     }
 
     private Http.Answer speak(String options) {
         return http.post("/v1/audio/speech", "{'model': 'tts-1', 'input': 'Two words.', " + options + "}");
     }
+
+@Test
+void aLongSegmentBecomesCuesOfTwoShortLines() {
+String line = "word ".repeat(7) + "ending.";
+
+assertThat(http.transcribe((line + " ").repeat(4), "response_format", "srt").text())
+.isEqualTo("1\n00:00:00,000 --> 00:00:00,500\n%1$s\n%1$s\n\n2\n00:00:00,500 --> 00:00:01,000\n%1$s\n%1$s\n\n".formatted(line));
+}
 }

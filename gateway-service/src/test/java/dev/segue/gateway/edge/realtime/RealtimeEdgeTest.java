@@ -1,4 +1,5 @@
 package dev.segue.gateway.edge.realtime;
+import dev.segue.v1.ThinkStart;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -62,7 +63,8 @@ class RealtimeEdgeTest {
 'output_audio_format': 'g711_alaw'                     | output/format        | {"type":"audio/pcma"}
 'audio': {'input': {'format': {'type': 'audio/pcma'}}} | input/format         | {"type":"audio/pcma"}
 'audio': {'output': {'format': {'rate': 16000}}}       | output/format        | {"type":"audio/pcm","rate":16000}
-'instructions': ''                                     | input/turn_detection/type | "semantic_vad"
+'input_audio_transcription': {'languages': ['de']} | input/transcription/language | "de"
+            'instructions': ''                                     | input/turn_detection/type | "semantic_vad"
 'turn_detection': {'silence_duration_ms': 800}         | input/turn_detection/type | "server_vad"
 'turn_detection': {'eagerness': 'low'}                 | input/turn_detection/eagerness | "low"
 'turn_detection': {'idle_timeout_ms': 6000}            | input/turn_detection/idle_timeout_ms | 6000
@@ -124,7 +126,7 @@ class RealtimeEdgeTest {
                         "conversation.item.added",
                         "response.content_part.added",
                         "response.output_audio_transcript.delta",
-                        "segue.words",
+                        
                         "response.output_audio.delta",
                         "response.output_audio.done",
                         "response.output_audio_transcript.done",
@@ -135,6 +137,39 @@ class RealtimeEdgeTest {
     }
 
     @Test
+void seguesOwnEventsGoToASessionThatAsks() {
+try (Realtime asking = new Realtime(mesh.httpPort(), "any&segue_events=true", "any")) {
+asking.send("{'type': 'session.update', 'session': {'segue_greeting': 'Hello.'}}");
+
+assertThat(asking.until("segue.words").at("/words/0/text").asString()).isEqualTo("Hello.");
+}
+}
+
+@Test
+void aTextThatIsToBeReadVerbatimGoesStraightToTheTalker() {
+int thoughts = mesh.stages.thinker.starts().size();
+
+send("{'type': 'response.create', 'response': {'instructions': 'Read the user text aloud verbatim. Be calm.', 'input': [{'role': 'user', 'content': [{'type': 'input_text', 'text': 'Who are you?'}]}]}}");
+
+assertThat(until("response.done").at("/response/output/0/content/0/transcript").asString()).isEqualTo("Who are you?");
+assertThat(types).contains("response.output_audio.delta");
+assertThat(mesh.stages.thinker.starts().stream().skip(thoughts)).allMatch(ThinkStart::getPrefillOnly);
+}
+
+@Test
+void aDeletedItemsIdMayBeUsedAgainButAnUnknownPlaceIsRefused() {
+String item = "'type': 'conversation.item.create', 'item': {'id': 'a', 'role': 'user', 'content': []}";
+send("{" + item + "}");
+send("{'type': 'conversation.item.delete', 'item_id': 'a'}");
+send("{'previous_item_id': 'b', " + item + "}");
+assertThat(until("error").at("/error/param").asString()).isEqualTo("previous_item_id");
+
+send("{" + item + "}");
+
+assertThat(until("conversation.item.added").at("/item/id").asString()).isEqualTo("a");
+}
+
+@Test
     void aToolCallIsAnnouncedBeforeItIsDone() {
         send(
                 "{'type': 'response.create', 'response': {'tools': [{'type': 'function', 'name': 'f'}], 'tool_choice': 'required'}}");

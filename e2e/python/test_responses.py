@@ -1,0 +1,91 @@
+"""The Responses API and OpenAI's Agents SDK on the real models, with only the base URL changed."""
+
+import asyncio
+import os
+from typing import Literal
+
+import agents
+import pydantic
+import pytest
+from agents.realtime import RealtimeAgent, RealtimeRunner
+from agents.voice import AudioInput, SingleAgentVoiceWorkflow, VoicePipeline
+from numpy import concatenate, frombuffer
+from openai.types.responses import Response, ResponseStreamEvent
+from samples import CAPITAL, COLOUR, data_url, plain_picture, spoken, wav
+
+agents.set_tracing_disabled(True)
+
+
+@pytest.fixture(autouse=True)
+def base_url(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", f"http://{os.environ['SEGUE_HTTP']}/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", "unused")
+
+
+def test_a_stream_has_the_sdks_own_types_and_sees_a_picture(client):
+    content = [{"type": "input_image", "image_url": data_url(plain_picture("red"))}, {"type": "input_text", "text": COLOUR}]
+    events = list(client.responses.create(model="any", input=[{"role": "user", "content": content}], temperature=0, stream=True))
+    for event in events:
+        pydantic.TypeAdapter(ResponseStreamEvent).validate_python(event.to_dict())
+    assert "red" in events[-1].response.output_text.lower()
+
+
+def test_a_conversation_goes_on_by_id_into_structured_output(client):
+    class Place(pydantic.BaseModel):
+        city: Literal["Rome", "Paris", "Oslo"]
+
+    first = client.responses.create(model="any", input=CAPITAL, temperature=0)
+    assert "Paris" in Response.model_validate(first.to_dict()).output_text
+    options = {"previous_response_id": first.id, "text_format": Place, "temperature": 0}
+    assert client.responses.parse(model="any", input="Which city was that?", **options).output_parsed.city == "Paris"
+
+
+@pytest.fixture
+def weather():
+    @agents.function_tool
+    def weather(city: Literal["Oslo", "Rome"]) -> str:
+        """The weather in a city."""
+        asked.append(city)
+        return f"It is 31 degrees in {city}."
+
+    asked = []
+    return weather, asked
+
+
+def test_an_agent_calls_a_tool_and_reads_its_result(weather):
+    tool, asked = weather
+    settings = agents.ModelSettings(tool_choice="required", temperature=0, parallel_tool_calls=False)
+    agent = agents.Agent(name="desk", tools=[tool], model_settings=settings, tool_use_behavior="stop_on_first_tool")
+    result = asyncio.run(agents.Runner.run(agent, "What is the temperature in Rome?"))
+    assert (asked, result.final_output) == (["Rome"], "It is 31 degrees in Rome.")
+
+
+def test_a_realtime_agent_answers_without_an_error():
+    async def converse():
+        url = f"ws://{os.environ['SEGUE_HTTP']}/v1/realtime"
+        kinds = []
+        async with await RealtimeRunner(RealtimeAgent(name="desk")).run(model_config={"url": url}) as session:
+            await session.send_message(CAPITAL)
+            async for event in session:
+                assert event.type != "error", event
+                kinds.append(event.type)
+                if event.type == "agent_end":
+                    return kinds
+
+    assert "audio" in asyncio.run(asyncio.wait_for(converse(), 120))
+
+
+def test_a_voice_pipeline_says_what_its_agent_wrote(client):
+    async def converse():
+        agent = agents.Agent(name="desk", model_settings=agents.ModelSettings(temperature=0))
+        question = AudioInput(buffer=frombuffer(spoken(client, "What is the capital of France?"), "<i2"))
+        result = await VoicePipeline(workflow=SingleAgentVoiceWorkflow(agent)).run(question)
+        return concatenate([event.data async for event in result.stream() if event.type == "voice_stream_event_audio"])
+
+    speech = asyncio.run(asyncio.wait_for(converse(), 120)).tobytes()
+    assert "paris" in client.audio.transcriptions.create(model="any", file=wav(speech), language="en").text.lower()
+
+
+def test_speech_takes_instructions_that_it_cannot_follow(client):
+    options = {"model": "any", "voice": "alloy", "input": "Hello.", "extra_body": {"seed": 1}, "response_format": "pcm"}
+    assert client.audio.speech.create(instructions="Whisper.", **options).read() == spoken(client, "Hello.")
