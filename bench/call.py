@@ -88,7 +88,9 @@ class Call:
 
 @contextmanager
 def called(mesh: Mesh, **settings: object) -> Iterator[Call]:
-    with connect(mesh.url.replace("http", "ws", 1) + "/v1/realtime?segue_events=true", compression=None, max_size=None) as socket:
+    with connect(
+        mesh.url.replace("http", "ws", 1) + "/v1/realtime?segue_events=true", compression=None, max_size=None
+    ) as socket:
         call = Call(socket)
         call.send("session.update", session={"temperature": 0, "max_output_tokens": 30} | settings)
         call.until("session.updated")

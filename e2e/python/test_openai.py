@@ -111,6 +111,6 @@ def test_refusals_are_the_sdks_own_errors(client):
     with pytest.raises(openai.BadRequestError, match="JPEG"):
         picture = {"type": "image_url", "image_url": {"url": data_url(b"plain words")}}
         client.chat.completions.create(**ask([picture], stream=True))
-    with pytest.raises(openai.NotFoundError, match="/v1/chat/completions"):
-        client.responses.create(model="any", input="Hello")
+    with pytest.raises(openai.NotFoundError, match="previous_response_id"):
+        client.responses.retrieve("resp_1")
     assert [model.id for model in client.models.list()] == ["omni"]

@@ -22,9 +22,21 @@ def base_url(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "unused")
 
 
+@pytest.fixture(scope="module")
+def run():
+    """The SDK keeps one connection pool, which must stay on one event loop."""
+    with asyncio.Runner() as runner:
+        yield runner.run
+
+
 def test_a_stream_has_the_sdks_own_types_and_sees_a_picture(client):
-    content = [{"type": "input_image", "image_url": data_url(plain_picture("red"))}, {"type": "input_text", "text": COLOUR}]
-    events = list(client.responses.create(model="any", input=[{"role": "user", "content": content}], temperature=0, stream=True))
+    content = [
+        {"type": "input_image", "image_url": data_url(plain_picture("red"))},
+        {"type": "input_text", "text": COLOUR},
+    ]
+    events = list(
+        client.responses.create(model="any", input=[{"role": "user", "content": content}], temperature=0, stream=True)
+    )
     for event in events:
         pydantic.TypeAdapter(ResponseStreamEvent).validate_python(event.to_dict())
     assert "red" in events[-1].response.output_text.lower()
@@ -52,15 +64,15 @@ def weather():
     return weather, asked
 
 
-def test_an_agent_calls_a_tool_and_reads_its_result(weather):
+def test_an_agent_calls_a_tool_and_takes_its_result(weather, run):
     tool, asked = weather
     settings = agents.ModelSettings(tool_choice="required", temperature=0, parallel_tool_calls=False)
     agent = agents.Agent(name="desk", tools=[tool], model_settings=settings, tool_use_behavior="stop_on_first_tool")
-    result = asyncio.run(agents.Runner.run(agent, "What is the temperature in Rome?"))
+    result = run(agents.Runner.run(agent, "What is the temperature in Rome?"))
     assert (asked, result.final_output) == (["Rome"], "It is 31 degrees in Rome.")
 
 
-def test_a_realtime_agent_answers_without_an_error():
+def test_a_realtime_agent_answers_without_an_error(run):
     async def converse():
         url = f"ws://{os.environ['SEGUE_HTTP']}/v1/realtime"
         kinds = []
@@ -72,17 +84,17 @@ def test_a_realtime_agent_answers_without_an_error():
                 if event.type == "agent_end":
                     return kinds
 
-    assert "audio" in asyncio.run(asyncio.wait_for(converse(), 120))
+    assert "audio" in run(asyncio.wait_for(converse(), 120))
 
 
-def test_a_voice_pipeline_says_what_its_agent_wrote(client):
+def test_a_voice_pipeline_says_what_its_agent_wrote(client, run):
     async def converse():
         agent = agents.Agent(name="desk", model_settings=agents.ModelSettings(temperature=0))
         question = AudioInput(buffer=frombuffer(spoken(client, "What is the capital of France?"), "<i2"))
         result = await VoicePipeline(workflow=SingleAgentVoiceWorkflow(agent)).run(question)
         return concatenate([event.data async for event in result.stream() if event.type == "voice_stream_event_audio"])
 
-    speech = asyncio.run(asyncio.wait_for(converse(), 120)).tobytes()
+    speech = run(asyncio.wait_for(converse(), 120)).tobytes()
     assert "paris" in client.audio.transcriptions.create(model="any", file=wav(speech), language="en").text.lower()
 
 

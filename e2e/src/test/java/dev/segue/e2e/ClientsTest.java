@@ -16,9 +16,11 @@ class ClientsTest {
     }
 
     @Test
-void itsResponsesApiAndTheAgentsSdk() { Programs.pytest("test_responses.py", addresses); }
+    void itsResponsesApiAndTheAgentsSdk() {
+        Programs.pytest("test_responses.py", addresses);
+    }
 
-@Test
+    @Test
     void itsRealtimeClient() {
         Programs.pytest("test_realtime.py", addresses);
     }

@@ -302,9 +302,10 @@ final class Dialogue implements Microphone.Listener {
             throw SegueException.invalid("mode", "A transcription session gives no replies.");
         }
         if (start.hasSay() && once.speaks()) {
-requests.check(once.say(start.getSay()));
-}
-if (start.toBuilder().clearSettings().clearInput().clearSay().build().getSerializedSize() > MAX_METADATA_BYTES) {
+            requests.check(once.say(start.getSay()));
+        }
+        if (start.toBuilder().clearSettings().clearInput().clearSay().build().getSerializedSize()
+                > MAX_METADATA_BYTES) {
             throw SegueException.invalid(
                     "metadata", "A reply's metadata has at most " + MAX_METADATA_BYTES + " bytes.");
         }
@@ -312,7 +313,9 @@ if (start.toBuilder().clearSettings().clearInput().clearSay().build().getSeriali
                 start.getOutOfBand() ? Wish.Kind.OUT_OF_BAND : Wish.Kind.ASKED,
                 once,
                 start.getMetadataMap(),
-                start.hasInput() ? Optional.of(items.input(start.getInput(), settings.input())) : Optional.empty(), Optional.of(start.getSay()).filter(_ -> start.hasSay()), timeline(Duration.ZERO));
+                start.hasInput() ? Optional.of(items.input(start.getInput(), settings.input())) : Optional.empty(),
+                Optional.of(start.getSay()).filter(_ -> start.hasSay()),
+                timeline(Duration.ZERO));
         memory.grow(wish.bytes());
         replies.ask(wish);
         if (!start.getOutOfBand()) {

@@ -1,5 +1,4 @@
 package dev.segue.gateway.session;
-import dev.segue.v1.PlacedItem;
 
 import dev.segue.gateway.sound.Wire;
 import dev.segue.proto.SegueException;
@@ -11,6 +10,7 @@ import dev.segue.v1.ItemStatus;
 import dev.segue.v1.ItemTruncated;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
+import dev.segue.v1.PlacedItem;
 import dev.segue.v1.RefusalReason;
 import dev.segue.v1.ReplyInput;
 import dev.segue.v1.Role;
@@ -37,10 +37,12 @@ final class Items {
 
     /** The item as the history is to hold it. Refuses one that no request could be run with. */
     Item checked(PlacedItem placed, Wire wire) {
-Item sent = placed.getItem();
-if (!placed.getPreviousItemId().isEmpty() && !history.everHeld(placed.getPreviousItemId())) {
-throw SegueException.invalid("previous_item_id", "The history has had no item with the id %.128s.".formatted(placed.getPreviousItemId()));
-}
+        Item sent = placed.getItem();
+        if (!placed.getPreviousItemId().isEmpty() && !history.everHeld(placed.getPreviousItemId())) {
+            throw SegueException.invalid(
+                    "previous_item_id",
+                    "The history has had no item with the id %.128s.".formatted(placed.getPreviousItemId()));
+        }
         if (sent.getId().length() > MAX_ID_CHARS) {
             throw SegueException.invalid("item.id", "An item's id has at most " + MAX_ID_CHARS + " characters.");
         }

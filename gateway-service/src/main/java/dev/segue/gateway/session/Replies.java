@@ -161,7 +161,7 @@ final class Replies {
         }
         if (greeting != null) {
             running = start(greeting, anticipation.start(Ids.reply(), context.reply(greeting), false));
-            
+
             greeting = null;
         } else if (wish != null) {
             Wish wanted = wish;
@@ -200,8 +200,8 @@ final class Replies {
 
     private LiveReply start(Wish wanted, Anticipation.Attempt attempt) {
         Answer answer = answer(attempt.id(), wanted);
-wanted.say().ifPresent(answer::write);
-return new LiveReply(wanted, attempt, answer, anticipation, alarms, this::mayPass, this::ended);
+        wanted.say().ifPresent(answer::write);
+        return new LiveReply(wanted, attempt, answer, anticipation, alarms, this::mayPass, this::ended);
     }
 
     private Answer answer(String id, Wish wanted) {
@@ -227,7 +227,8 @@ return new LiveReply(wanted, attempt, answer, anticipation, alarms, this::mayPas
         requests.replyEnded();
         if (!aside.remove(reply)) {
             running = null;
-            if (reply.wish().input().isEmpty() && reply.wish().say().isEmpty()) { context.replyEnded(reply.question(), end);
+            if (reply.wish().input().isEmpty() && reply.wish().say().isEmpty()) {
+                context.replyEnded(reply.question(), end);
             }
         }
     }

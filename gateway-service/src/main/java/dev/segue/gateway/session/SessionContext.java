@@ -41,7 +41,8 @@ final class SessionContext {
 
     Question reply(Wish wish) {
         Settings settings = wish.settings();
-        if (wish.say().isPresent()) { return new Question(settings.say(wish.say().orElseThrow()), new Pictures.Unseen(Map.of()));
+        if (wish.say().isPresent()) {
+            return new Question(settings.say(wish.say().orElseThrow()), new Pictures.Unseen(Map.of()));
         }
         return wish.input()
                 .map(entries -> HistoryWriter.of(

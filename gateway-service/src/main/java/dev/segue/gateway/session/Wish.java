@@ -11,7 +11,12 @@ import java.util.Optional;
  * @param say its words, if no thinker is to write them
  */
 record Wish(
-        Kind kind, Settings settings, Map<String, String> metadata, Optional<List<Entry>> input, Optional<String> say, Timeline timeline) {
+        Kind kind,
+        Settings settings,
+        Map<String, String> metadata,
+        Optional<List<Entry>> input,
+        Optional<String> say,
+        Timeline timeline) {
     enum Kind {
         /** For a turn that has ended. Nobody is told of it unless it starts. */
         UNASKED,
@@ -21,13 +26,20 @@ record Wish(
     }
 
     static Wish of(Kind kind, Settings settings, Timeline timeline) {
-        return new Wish(kind, settings, Map.of(), Optional.empty(), Optional.of(settings.all().getGreeting()).filter(_ -> kind == Kind.GREETING), timeline);
+        return new Wish(
+                kind,
+                settings,
+                Map.of(),
+                Optional.empty(),
+                Optional.of(settings.all().getGreeting()).filter(_ -> kind == Kind.GREETING),
+                timeline);
     }
 
     long bytes() {
-        return say.orElse("").length() + input.stream()
-                .flatMap(List::stream)
-                .mapToLong(entry -> entry.item().getSerializedSize())
-                .sum();
+        return say.orElse("").length()
+                + input.stream()
+                        .flatMap(List::stream)
+                        .mapToLong(entry -> entry.item().getSerializedSize())
+                        .sum();
     }
 }

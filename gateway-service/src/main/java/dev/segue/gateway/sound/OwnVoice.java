@@ -40,6 +40,9 @@ public final class OwnVoice {
 
     private static final int GAIN_FRAMES = 32;
 
+    /** An echo that is not found in a second of speech has gone, and must not go on hiding the speaker. */
+    private static final int MAX_MISSES = 8;
+
     private static final long MAX_AHEAD_SAMPLES = 120L * Reel.RATE_HZ;
 
     private final Reel microphone;
@@ -49,6 +52,7 @@ public final class OwnVoice {
     private OptionalInt delay = OptionalInt.empty();
     private OptionalInt suspectedDelay = OptionalInt.empty();
     private long searched;
+    private int misses;
 
     public OwnVoice(Reel microphone) {
         this.microphone = microphone;
@@ -81,12 +85,12 @@ public final class OwnVoice {
             return Source.SPEAKER;
         }
         measure(frame.end());
-        if (!frame.speech() || explains(frame)) {
-            return frame.speech() ? Source.ECHO : Source.SPEAKER;
+
+        if (!frame.speech()) {
+            return Source.SPEAKER;
         }
-        return frame.end() - searched >= SOUND_SAMPLES && search(frame.end()) && explains(frame)
-                ? Source.NEW_ECHO
-                : Source.SPEAKER;
+        boolean isNew = frame.end() - searched >= SOUND_SAMPLES && search(frame.end());
+        return !explains(frame) ? Source.SPEAKER : isNew ? Source.NEW_ECHO : Source.ECHO;
     }
 
     /** Whether it has found a new delay. One sound may match by chance, so it takes two at the very same delay. */
@@ -95,6 +99,11 @@ public final class OwnVoice {
         OptionalInt at = EchoFinder.find(
                 halved(microphone.read(end - SOUND_SAMPLES, end)),
                 halved(played.read(end - SOUND_SAMPLES - MAX_DELAY_SAMPLES, end + SLACK_SAMPLES)));
+        misses = at.isEmpty() ? misses + 1 : 0;
+        if (misses >= MAX_MISSES) {
+            delay = OptionalInt.empty();
+            gainsDb.clear();
+        }
         if (at.isEmpty()) {
             return false;
         }

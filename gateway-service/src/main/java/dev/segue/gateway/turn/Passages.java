@@ -1,10 +1,10 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.phrasing.Diction;
 import dev.segue.phrasing.Phraser;
 import dev.segue.v1.ToolCall;
 import dev.segue.v1.ToolCallDelta;
 import java.util.List;
-import dev.segue.phrasing.Diction;
 import java.util.SortedMap;
 import java.util.TreeMap;
 

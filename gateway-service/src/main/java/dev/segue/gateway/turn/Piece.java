@@ -1,9 +1,9 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.phrasing.Diction;
 import dev.segue.phrasing.Phraser;
 import dev.segue.v1.ToolCall;
 import java.util.List;
-import dev.segue.phrasing.Diction;
 import java.util.stream.Stream;
 
 /** A piece of a reply on its way through the filters after the thinker. */

@@ -1,10 +1,10 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.phrasing.Diction;
 import dev.segue.v1.FilterRequest;
 import dev.segue.v1.FilterResponse;
 import dev.segue.v1.FilterStep;
 import dev.segue.v1.ToolCall;
-import dev.segue.phrasing.Diction;
 import java.util.Optional;
 import java.util.function.Consumer;
 

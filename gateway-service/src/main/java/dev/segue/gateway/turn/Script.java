@@ -1,6 +1,7 @@
 package dev.segue.gateway.turn;
 
 import dev.segue.gateway.pacing.Playhead;
+import dev.segue.phrasing.Diction;
 import dev.segue.phrasing.Phraser;
 import dev.segue.phrasing.Word;
 import dev.segue.v1.Phrase;
@@ -8,7 +9,6 @@ import dev.segue.v1.SpokenWord;
 import dev.segue.v1.Voice;
 import java.time.Duration;
 import java.util.List;
-import dev.segue.phrasing.Diction;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** What the talker is to say: the reply's text, cut into phrases as it is written. One thread writes it. */

@@ -1,11 +1,11 @@
 package dev.segue.gateway.turn;
-import dev.segue.phrasing.Diction;
 
 import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.FilterPlan;
 import dev.segue.gateway.pacing.Playhead;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.operations.memory.Allotment;
+import dev.segue.phrasing.Diction;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
 import dev.segue.v1.Fill;
@@ -188,9 +188,10 @@ final class Steps {
     /** The voice's, as its talker tells it. A reply that is not spoken is cut into phrases as English is. */
     private Diction diction() {
         String voice = request.request().getVoice().getName();
-        Locale locale = lanes.find(StageRole.TALKER).map(talker -> Locale.forLanguageTag(talker.abilities().getVoiceLanguagesOrDefault(voice, "")))
+        Locale locale = lanes.find(StageRole.TALKER)
+                .map(talker -> Locale.forLanguageTag(talker.abilities().getVoiceLanguagesOrDefault(voice, "")))
                 .orElse(Locale.ENGLISH);
-return new Diction(locale, request.pipeline().defaults().lexicon());
+        return new Diction(locale, request.pipeline().defaults().lexicon());
     }
 
     private List<Consultation> consultations(FilterPlan.Point at, NanoClock clock) {

@@ -12,8 +12,13 @@ public final class EchoFinder {
     /** The two signals together may have this many samples. */
     public static final int SIZE = 16_384;
 
-    /** Chance gives peaks of about 4 standard deviations among this many lags. */
-    private static final double SIGNIFICANT = 6;
+    /** A steady sound matches at each of its periods, and noise everywhere a little. An echo stands out alone by this much. */
+    private static final double PROMINENCE = 1.5;
+
+    /** At 8 kHz: the peak's own width, and the time in which a room's first reflections follow it. */
+    private static final int PEAK_LAGS = 8;
+
+    private static final int REFLECTION_LAGS = 480;
 
     private static final FloatFFT_1D FFT = new FloatFFT_1D(SIZE);
 
@@ -34,15 +39,18 @@ public final class EchoFinder {
         }
         FFT.realInverse(product, true);
         int best = 0;
-        double squares = 0;
         int lags = played.length - sound.length + 1;
         for (int lag = 0; lag < lags; lag++) {
-            squares += product[lag] * product[lag];
             best = Math.abs(product[lag]) > Math.abs(product[best]) ? lag : best;
         }
-        return Math.abs(product[best]) > SIGNIFICANT * Math.sqrt(squares / lags)
-                ? OptionalInt.of(best)
-                : OptionalInt.empty();
+        float rival = 0;
+        for (int lag = 0; lag < lags; lag++) {
+            // A sound that is heard later lies earlier in what was played.
+            rival = lag > best + PEAK_LAGS || lag < best - REFLECTION_LAGS
+                    ? Math.max(rival, Math.abs(product[lag]))
+                    : rival;
+        }
+        return Math.abs(product[best]) > PROMINENCE * rival ? OptionalInt.of(best) : OptionalInt.empty();
     }
 
     /** Abrupt ends would match each other, so they are faded. */

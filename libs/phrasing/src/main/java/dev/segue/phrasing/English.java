@@ -1,5 +1,4 @@
 package dev.segue.phrasing;
-import java.util.stream.Stream;
 
 import java.util.List;
 import java.util.Locale;
@@ -7,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads English aloud. The rules here are those that depend on a word's neighbours. */
 final class English implements Language {
@@ -21,19 +21,25 @@ final class English implements Language {
 
     private static final Set<String> SCALES = Set.of("thousand", "million", "billion", "trillion");
     private static final Set<String> BEFORE_YEAR = Set.of("in", "since", "until", "year", "during", "circa");
-    private static final Set<String> BEFORE_NUMERAL =
-            Set.of("war part chapter act scene volume book phase stage type class article section title appendix grade level tier episode bowl".split(" "));
-private static final Set<String> RULERS = Set.of("King Queen Pope Emperor Empress Tsar Czar Kaiser Sultan Pharaoh".split(" "));
-private static final Pattern VERSION = Pattern.compile("\\d+\\.[1-9]\\d");
+    private static final Set<String> BEFORE_NUMERAL = Set.of(
+            "war part chapter act scene volume book phase stage type class article section title appendix grade level tier episode bowl"
+                    .split(" "));
+    private static final Set<String> RULERS =
+            Set.of("King Queen Pope Emperor Empress Tsar Czar Kaiser Sultan Pharaoh".split(" "));
+    private static final Pattern VERSION = Pattern.compile("\\d+\\.[1-9]\\d");
     /** From 1 to 99. Larger ones are more often words, such as "MIX" and "DC". */
-private static final List<String> NUMERALS = Stream.of(",X,XX,XXX,XL,L,LX,LXX,LXXX,XC".split(",")).flatMap(tens -> Stream.of(",I,II,III,IV,V,VI,VII,VIII,IX".split(",")).map(units -> tens + units)).skip(1).toList();
+    private static final List<String> NUMERALS = Stream.of(",X,XX,XXX,XL,L,LX,LXX,LXXX,XC".split(","))
+            .flatMap(tens ->
+                    Stream.of(",I,II,III,IV,V,VI,VII,VIII,IX".split(",")).map(units -> tens + units))
+            .skip(1)
+            .toList();
 
-/** No ruler has had a higher one. */
-private static final int MAX_REGNAL = 23;
+    /** No ruler has had a higher one. */
+    private static final int MAX_REGNAL = 23;
 
-private final Codes codes = new Codes();
-private final Formulae formulae = new Formulae();
-private Token beforePrevious = Token.NONE;
+    private final Codes codes = new Codes();
+    private final Formulae formulae = new Formulae();
+    private Token beforePrevious = Token.NONE;
 
     @Override
     public boolean needsNext(Token token) {
@@ -48,14 +54,16 @@ private Token beforePrevious = Token.NONE;
 
     @Override
     public Reading read(Token previous, Token token, Token next) {
-boolean afterRuler = RULERS.contains(beforePrevious.core());
-beforePrevious = previous;
-boolean counts = isUnit(next) || PLURAL_NOUN.matcher(next.core()).matches();
-return formulae.read(token).or(() -> codes.read(previous, token, next, counts && token.runsOn())).orElseGet(() -> plain(previous, token, next, afterRuler));
-}
+        boolean afterRuler = RULERS.contains(beforePrevious.core());
+        beforePrevious = previous;
+        boolean counts = isUnit(next) || PLURAL_NOUN.matcher(next.core()).matches();
+        return formulae.read(token)
+                .or(() -> codes.read(previous, token, next, counts && token.runsOn()))
+                .orElseGet(() -> plain(previous, token, next, afterRuler));
+    }
 
-private static Reading plain(Token previous, Token token, Token next, boolean afterRuler) {
-String core = token.core();
+    private static Reading plain(Token previous, Token token, Token next, boolean afterRuler) {
+        String core = token.core();
         Optional<String> host = Addresses.host(core);
         if (host.isPresent()) {
             return Reading.of(spell(host.get()), token);
@@ -104,9 +112,9 @@ String core = token.core();
                 .isPresent();
         boolean beforeMonth = Abbreviations.month(next.core()).isPresent();
         boolean beforeUnit = isUnit(next);
-if (VERSION.matcher(core).matches() && previous.core().matches("(?i)version|release|v|section|chapter")) {
-return Reading.of(Figures.version(core), token);
-}
+        if (VERSION.matcher(core).matches() && previous.core().matches("(?i)version|release|v|section|chapter")) {
+            return Reading.of(Figures.version(core), token);
+        }
         if (DAY.matcher(core).matches() && (afterMonth || beforeMonth) && !beforeUnit) {
             String day = Numbers.ordinal(Integer.parseInt(core));
             return afterMonth ? Reading.of(day, token) : Reading.leading(day + " of", token);
@@ -154,22 +162,29 @@ return Reading.of(Figures.version(core), token);
 
     /** "World War II" and "Henry VIII". A lone I, V or X after a name is more often a word or a letter. */
     private static Optional<Reading> numeral(Token previous, Token token, boolean afterRuler) {
-int value = NUMERALS.indexOf(token.core()) + 1;
-boolean oneLetter = token.core().length() == 1;
-if (value == 0 || !previous.runsOn() || token.core().equals("L")) {
-return Optional.empty();
-} else if (BEFORE_NUMERAL.contains(previous.core().toLowerCase(Locale.ROOT))) {
-// "The book I read" has no numeral.
-return token.core().equals("I") && !previous.capitalised() ? Optional.empty() : Optional.of(Reading.of(Numbers.cardinal(value), token));
-}
-return !previous.capitalised() || value > MAX_REGNAL || (oneLetter && !afterRuler) || Set.of("The", "An").contains(previous.core())
+        int value = NUMERALS.indexOf(token.core()) + 1;
+        boolean oneLetter = token.core().length() == 1;
+        if (value == 0 || !previous.runsOn() || token.core().equals("L")) {
+            return Optional.empty();
+        } else if (BEFORE_NUMERAL.contains(previous.core().toLowerCase(Locale.ROOT))) {
+            // "The book I read" has no numeral.
+            return token.core().equals("I") && !previous.capitalised()
+                    ? Optional.empty()
+                    : Optional.of(Reading.of(Numbers.cardinal(value), token));
+        }
+        return !previous.capitalised()
+                        || value > MAX_REGNAL
+                        || (oneLetter && !afterRuler)
+                        || Set.of("The", "An").contains(previous.core())
                 ? Optional.empty()
                 : Optional.of(Reading.of("the " + Numbers.ordinal(value), token));
     }
 
-    private static boolean isUnit(Token token) { return Units.name(token.core(), false).isPresent() || SCALES.contains(token.core()); }
+    private static boolean isUnit(Token token) {
+        return Units.name(token.core(), false).isPresent() || SCALES.contains(token.core());
+    }
 
-/** Without its dot, "in" is a word even after a number. */
+    /** Without its dot, "in" is a word even after a number. */
     private static boolean isInches(Token token) {
         return token.dotted() && token.core().equals("in");
     }

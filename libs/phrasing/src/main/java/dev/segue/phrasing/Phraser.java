@@ -20,10 +20,10 @@ public final class Phraser {
     /** A phraser for English. */
     public Phraser() {
         this(new Diction(Locale.ENGLISH));
-}
+    }
 
-public Phraser(Diction diction) {
-tokenizer = new Tokenizer(new Narrator(diction.language(), cutter));
+    public Phraser(Diction diction) {
+        tokenizer = new Tokenizer(new Narrator(diction.language(), cutter));
     }
 
     /** Loads the rules for reading, which would otherwise hold up the first listener. */

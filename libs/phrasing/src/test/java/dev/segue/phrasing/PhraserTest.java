@@ -115,7 +115,9 @@ final class PhraserTest {
     @ValueSource(strings = {"a", "7", "[a ", "(a ", "天", "𠀀", "Dr. ", "$7^", "a, "})
     void endlessTextIsSpokenAsItComesInBoundedPhrases(String piece) {
         String text = piece.repeat(100_000 / piece.length());
-        List<Phrase> phrases = new Phraser().accept(text);
+        List<Phrase> phrases = new Phraser(
+                        new Diction(piece.chars().allMatch(c -> c < 128) ? Locale.ENGLISH : Locale.ROOT))
+                .accept(text);
 
         Phrases.assertWellFormed(phrases, text);
         assertThat(phrases.getLast().words().getLast().end()).isGreaterThan(text.length() - 1000);

@@ -19,9 +19,11 @@ final class Phrases {
         return of(text, Locale.ENGLISH, () -> 1);
     }
 
-    static List<Phrase> of(String text, Locale locale, IntSupplier deltaLength) { return of(text, new Diction(locale), deltaLength); }
+    static List<Phrase> of(String text, Locale locale, IntSupplier deltaLength) {
+        return of(text, new Diction(locale), deltaLength);
+    }
 
-static List<Phrase> of(String text, Diction diction, IntSupplier deltaLength) {
+    static List<Phrase> of(String text, Diction diction, IntSupplier deltaLength) {
         var phraser = new Phraser(diction);
         var phrases = new ArrayList<Phrase>();
         for (int at = 0; at < text.length(); ) {

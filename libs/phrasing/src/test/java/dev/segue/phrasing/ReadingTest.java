@@ -1,16 +1,17 @@
 package dev.segue.phrasing;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Map;
-import java.util.Locale;
-import org.junit.jupiter.params.provider.CsvSource;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** What a support agent has to read back. Every text is fed a char at a time. */
 final class ReadingTest {
-@ParameterizedTest
-@CsvSource(delimiterString = " => ", quoteCharacter = '\0', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '\0', textBlock = """
 Order AB-48217-XQ is late => Order A-B, four eight two one seven, X-Q is late.
 Track 1Z999AA1 now => Track one, Z, nine nine nine, A-A, one now.
 Your PIN is 7305. => Your PIN is seven three zero five.
@@ -45,10 +46,12 @@ Set $HOME to C:\\times\\new => Set HOME to C times new.
 From Москва to Αθήνα by 東京 in π days => From Moskva to Athina by in π days.
 He wrote مرحبا. => He wrote.
 """)
-void inEnglish(String text, String spoken) { assertThat(read(text, new Diction(Locale.US))).isEqualTo(spoken); }
+    void inEnglish(String text, String spoken) {
+        assertThat(read(text, new Diction(Locale.US))).isEqualTo(spoken);
+    }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
 de | Am 2024-03-09 für €5,20 | Am 9. März 2024 für 5,20 Euro.
 fr | Le 2024-07-14 pour 2€   | Le 14 juillet 2024 pour 2 euros.
 de | Am 2023-02-30           | Am 2023-02-30.
@@ -57,14 +60,20 @@ ja | 東京 へ                 | 東京 へ.
 zh | 北京 مرحبا              | 北京.
 '' | 東京 for €5             | 東京 for €5.
 """)
-void inOtherLanguages(String language, String text, String spoken) { assertThat(read(text, new Diction(Locale.forLanguageTag(language)))).isEqualTo(spoken); }
+    void inOtherLanguages(String language, String text, String spoken) {
+        assertThat(read(text, new Diction(Locale.forLanguageTag(language)))).isEqualTo(spoken);
+    }
 
-@Test
-void theLexiconComesFirst() {
-Diction diction = new Diction(Locale.US, Map.of("Siobhán", "shiv-awn", "US", "you ess", "山田", "Yamada", "X5", "ex five"));
+    @Test
+    void theLexiconComesFirst() {
+        Diction diction =
+                new Diction(Locale.US, Map.of("Siobhán", "shiv-awn", "US", "you ess", "山田", "Yamada", "X5", "ex five"));
 
-assertThat(read("SIOBHA\u0301N told us: Siobhán’s X5, from 山田 in the **US**.", diction)).isEqualTo("shiv-awn told us: shiv-awn's ex five, from Yamada in the you ess.");
-}
+        assertThat(read("SIOBHA\u0301N told us: Siobhán’s X5, from 山田 in the **US**.", diction))
+                .isEqualTo("shiv-awn told us: shiv-awn's ex five, from Yamada in the you ess.");
+    }
 
-private static String read(String text, Diction diction) { return Phrases.spoken(Phrases.of(text, diction, () -> 1)); }
+    private static String read(String text, Diction diction) {
+        return Phrases.spoken(Phrases.of(text, diction, () -> 1));
+    }
 }

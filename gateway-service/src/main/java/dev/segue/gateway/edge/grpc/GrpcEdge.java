@@ -1,5 +1,4 @@
 package dev.segue.gateway.edge.grpc;
-import io.grpc.protobuf.services.ProtoReflectionService;
 
 import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.access.Keyring;
@@ -13,6 +12,7 @@ import io.grpc.Metadata;
 import io.grpc.ServerInterceptor;
 import io.grpc.ServerStreamTracer;
 import io.grpc.netty.NettyServerBuilder;
+import io.grpc.protobuf.services.ProtoReflectionService;
 import java.util.concurrent.Executors;
 import org.springframework.boot.grpc.server.autoconfigure.GrpcServerExecutorProvider;
 import org.springframework.context.annotation.Bean;
@@ -45,11 +45,13 @@ public class GrpcEdge {
     }
 
     /** Spring serves v1, and Python's grpcio-reflection knows only this. */
-@Bean
-@SuppressWarnings("deprecation")
-BindableService v1alphaReflection() { return ProtoReflectionService.newInstance(); }
+    @Bean
+    @SuppressWarnings("deprecation")
+    BindableService v1alphaReflection() {
+        return ProtoReflectionService.newInstance();
+    }
 
-@Bean
+    @Bean
     HealthService grpcHealth(Switchboard switchboard) {
         return new HealthService(switchboard);
     }

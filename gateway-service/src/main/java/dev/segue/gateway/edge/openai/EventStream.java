@@ -36,11 +36,11 @@ final class EventStream {
     }
 
     /** With its {@code type} as the event's name too. */
-void sendNamed(JsonNode event) {
-call.write(Bytes.concat(("event: " + event.get("type").asString() + "\n").getBytes(UTF_8), DATA), event, END);
-}
+    void sendNamed(JsonNode event) {
+        call.write(Bytes.concat(("event: " + event.get("type").asString() + "\n").getBytes(UTF_8), DATA), event, END);
+    }
 
-void sendDone() {
+    void sendDone() {
         call.write(Bytes.concat(DATA, "[DONE]".getBytes(UTF_8), END));
     }
 }

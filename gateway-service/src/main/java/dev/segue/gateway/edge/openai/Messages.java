@@ -1,8 +1,8 @@
 package dev.segue.gateway.edge.openai;
-import dev.segue.gateway.edge.http.Json;
 
 import com.google.protobuf.ByteString;
 import dev.segue.gateway.edge.http.Field;
+import dev.segue.gateway.edge.http.Json;
 import dev.segue.gateway.turn.Speech;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
@@ -113,11 +113,13 @@ record Messages(SpokenReplies.Shelf spoken, BiFunction<String, String, ByteStrin
 
     private Image image(Field image) {
         boolean isObject = image.json().isObject();
-        return image(isObject ? image.get("url") : image, isObject ? image : new Field(image.path(), Json.object()), fetch);
-}
+        return image(
+                isObject ? image.get("url") : image, isObject ? image : new Field(image.path(), Json.object()), fetch);
+    }
 
-static Image image(Field url, Field options, BiFunction<String, String, ByteString> fetch) {
-return Image.newBuilder().setDetail(detail(options.get("detail")))
+    static Image image(Field url, Field options, BiFunction<String, String, ByteString> fetch) {
+        return Image.newBuilder()
+                .setDetail(detail(options.get("detail")))
                 .setData(
                         switch (Attachment.in(url)) {
                             case Attachment.File(ByteString data) -> data;

@@ -22,8 +22,9 @@ public class OpenAiEdge {
         Plan plan = switchboard.plan();
         Catalog catalog = new Catalog(switchboard);
         ImageLinks links = new ImageLinks(plan, ImageLinks.TIMEOUT);
-ChatRoute chat = new ChatRoute(plan, new SpokenReplies(InstantSource.system()), links);
-return RouterFunctions.route().add(blocking.post("/v1/responses", new ResponsesRoute(plan, links)))
+        ChatRoute chat = new ChatRoute(plan, new SpokenReplies(InstantSource.system()), links);
+        return RouterFunctions.route()
+                .add(blocking.post("/v1/responses", new ResponsesRoute(plan, links)))
                 .add(blocking.post("/v1/chat/completions", chat))
                 .add(blocking.post("/v1/completions", new CompletionRoute(plan)))
                 .add(blocking.post("/v1/audio/speech", new SpeechRoute(plan)))
@@ -32,7 +33,11 @@ return RouterFunctions.route().add(blocking.post("/v1/responses", new ResponsesR
                 .add(blocking.get("/v1/models/{*name}", catalog::model))
                 .add(blocking.get("/v1/audio/models", catalog::audioModels))
                 .add(blocking.get("/v1/audio/voices", catalog::voices))
-                .add(blocking.any("/v1/responses/**", absent("Segue keeps a response only for previous_response_id. It cannot be fetched, cancelled or deleted.")))
+                .add(
+                        blocking.any(
+                                "/v1/responses/**",
+                                absent(
+                                        "Segue keeps a response only for previous_response_id. It cannot be fetched, cancelled or deleted.")))
                 .add(blocking.any(
                         "/v1/audio/translations",
                         absent("Segue does not translate. Use /v1/audio/transcriptions for the words as spoken.")))

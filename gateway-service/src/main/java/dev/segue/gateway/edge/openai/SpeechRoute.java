@@ -19,7 +19,7 @@ record SpeechRoute(Plan plan) implements Consumer<HttpCall> {
     public void accept(HttpCall call) {
         Field body = JsonBody.read(call, plan);
         Pipeline pipeline = call.pipeline(body.get("model").textOr(""));
-        
+
         AudioFormat format =
                 body.get("response_format").optional(Formats::audio).orElse(AudioFormat.MP3);
         Field streamFormat = body.get("stream_format");

@@ -89,17 +89,20 @@ enum TranscriptFormat {
     private String subtitles(Transcript transcript) {
         StringBuilder file = new StringBuilder(this == VTT ? "WEBVTT\n\n" : "");
         int number = 0;
-        for (Subtitles.Caption caption : transcript.getSegmentsList().stream().flatMap(segment -> Subtitles.of(segment).stream()).toList()) { if (this == SRT) {
+        for (Subtitles.Caption caption : transcript.getSegmentsList().stream()
+                .flatMap(segment -> Subtitles.of(segment).stream())
+                .toList()) {
+            if (this == SRT) {
                 file.append(++number).append('\n');
             }
-            file.append(
-                    "%s --> %s\n%s\n\n".formatted(time(caption.startS()), time(caption.endS()), escaped(caption.text())));
+            file.append("%s --> %s\n%s\n\n"
+                    .formatted(time(caption.startS()), time(caption.endS()), escaped(caption.text())));
         }
         return file.toString();
     }
 
     /** An arrow would end the cue, and WebVTT has markup. */
-private String escaped(String line) {
+    private String escaped(String line) {
         return this == VTT
                 ? line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
                 : line.replaceAll("-+>", "->");

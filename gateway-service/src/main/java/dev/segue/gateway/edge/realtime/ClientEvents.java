@@ -1,9 +1,4 @@
 package dev.segue.gateway.edge.realtime;
-import dev.segue.v1.ReplyInput;
-import java.util.regex.Pattern;
-import dev.segue.v1.Part;
-import java.util.Optional;
-import java.util.List;
 
 import dev.segue.gateway.edge.http.Field;
 import dev.segue.proto.SegueException;
@@ -11,9 +6,14 @@ import dev.segue.v1.CancelReply;
 import dev.segue.v1.ClearAudio;
 import dev.segue.v1.CommitAudio;
 import dev.segue.v1.ConverseRequest;
+import dev.segue.v1.Part;
 import dev.segue.v1.PlacedItem;
+import dev.segue.v1.ReplyInput;
 import dev.segue.v1.StartReply;
 import dev.segue.v1.TruncateItem;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
@@ -25,9 +25,10 @@ final class ClientEvents {
     private static final long MAX_TOKENS = 200_000;
 
     /** The protocol has no way to ask for plain speech, so clients ask the model. A small one would answer the text. */
-private static final Pattern VERBATIM = Pattern.compile("(?i)\\s*(?:read|say|repeat|speak) (?:the|this) (?:user(?:'s)? )?(?:text|message|input)(?: aloud)?,? (?:verbatim|word for word)");
+    private static final Pattern VERBATIM = Pattern.compile(
+            "(?i)\\s*(?:read|say|repeat|speak) (?:the|this) (?:user(?:'s)? )?(?:text|message|input)(?: aloud)?,? (?:verbatim|word for word)");
 
-private final JsonMapper mapper;
+    private final JsonMapper mapper;
 
     ClientEvents(int maxMessageBytes) {
         StreamReadConstraints bounds = StreamReadConstraints.builder()
@@ -101,15 +102,22 @@ private final JsonMapper mapper;
                 .ifPresent(items -> reply.getInputBuilder()
                         .addAllItems(
                                 items.stream().map(ItemJson::readOrReference).toList()));
-        dictation(response, reply.getInput()).ifPresent(text -> reply.clearInput().setSay(text));
-return reply.setOutOfBand(conversation.is("none"))
+        dictation(response, reply.getInput())
+                .ifPresent(text -> reply.clearInput().setSay(text));
+        return reply.setOutOfBand(conversation.is("none"))
                 .setSettings(SettingsReader.response(response))
                 .putAllMetadata(response.get("metadata").memberTexts());
     }
 
-/** The text of an input that is only to be read aloud. */
-private static Optional<String> dictation(Field response, ReplyInput input) {
-List<Part> parts = input.getItemsCount() == 1 ? input.getItems(0).getMessage().getPartsList() : List.of();
-return parts.size() == 1 && parts.getFirst().hasText() && VERBATIM.matcher(response.get("instructions").textOr("")).lookingAt() ? Optional.of(parts.getFirst().getText()) : Optional.empty();
-}
+    /** The text of an input that is only to be read aloud. */
+    private static Optional<String> dictation(Field response, ReplyInput input) {
+        List<Part> parts =
+                input.getItemsCount() == 1 ? input.getItems(0).getMessage().getPartsList() : List.of();
+        return parts.size() == 1
+                        && parts.getFirst().hasText()
+                        && VERBATIM.matcher(response.get("instructions").textOr(""))
+                                .lookingAt()
+                ? Optional.of(parts.getFirst().getText())
+                : Optional.empty();
+    }
 }

@@ -14,11 +14,11 @@ final class Outlet {
     private final String name = Long.toHexString(new SecureRandom().nextLong());
     private final Consumer<ObjectNode> write;
     private final boolean extended;
-private long sent;
+    private long sent;
 
     /** Some clients take an event that they do not know for an error, so Segue's own go only to those that are {@code extended}. */
-Outlet(Consumer<ObjectNode> write, boolean extended) {
-this.extended = extended;
+    Outlet(Consumer<ObjectNode> write, boolean extended) {
+        this.extended = extended;
         this.write = write;
     }
 
@@ -27,12 +27,12 @@ this.extended = extended;
     }
 
     void sendExtension(String name, ObjectNode fields) {
-if (extended) {
-send("segue." + name, fields);
-}
-}
+        if (extended) {
+            send("segue." + name, fields);
+        }
+    }
 
-void send(String type, ObjectNode fields) {
+    void send(String type, ObjectNode fields) {
         write.accept(Json.object()
                 .put("type", type)
                 .put("event_id", "event_" + name + "_" + sent++)

@@ -31,8 +31,10 @@ public class RealtimeEdge {
                     boolean transcription = request.queryParam("intent")
                             .filter("transcription"::equals)
                             .isPresent();
-                    boolean extended = request.queryParam("segue_events").filter("true"::equals).isPresent();
-String model = request.queryParam("model").orElse("");
+                    boolean extended = request.queryParam("segue_events")
+                            .filter("true"::equals)
+                            .isPresent();
+                    String model = request.queryParam("model").orElse("");
                     Team team = Visit.team(request.exchange());
                     String traceparent = request.headers().firstHeader("traceparent");
                     return Socket.accept(

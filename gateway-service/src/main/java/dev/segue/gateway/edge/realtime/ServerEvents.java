@@ -25,7 +25,8 @@ final class ServerEvents {
     private final Outlet outlet;
     private final Map<String, ResponseEvents> responses = new HashMap<>();
 
-    ServerEvents(Consumer<ObjectNode> write, boolean extended) { this.outlet = new Outlet(write, extended);
+    ServerEvents(Consumer<ObjectNode> write, boolean extended) {
+        this.outlet = new Outlet(write, extended);
     }
 
     void tell(ConverseResponse event) {
@@ -129,12 +130,15 @@ final class ServerEvents {
 
     /** Clients take {@code truncated} for the answer to their own command, so the clock's cut has another name. */
     private void truncated(ItemTruncated cut) {
-        ObjectNode fields = about(cut.getItemId()).put("content_index", 0).put("audio_end_ms", cut.getAudioEndMs()).put("transcript", cut.getText());
-if (cut.getByClock()) {
-outlet.sendExtension("truncated", fields);
-} else {
-outlet.send("conversation.item.truncated", fields);
-}
+        ObjectNode fields = about(cut.getItemId())
+                .put("content_index", 0)
+                .put("audio_end_ms", cut.getAudioEndMs())
+                .put("transcript", cut.getText());
+        if (cut.getByClock()) {
+            outlet.sendExtension("truncated", fields);
+        } else {
+            outlet.send("conversation.item.truncated", fields);
+        }
     }
 
     private void refused(Refusal refusal) {

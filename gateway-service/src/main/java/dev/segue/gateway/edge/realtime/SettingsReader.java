@@ -37,8 +37,12 @@ final class SettingsReader {
         }
         for (Field transcription : List.of(session.get("input_audio_transcription"), input.get("transcription"))) {
             // Between several, it is left to be detected.
-transcription.get("languages").optional(Field::items).ifPresent(codes -> settings.setLanguage(codes.size() == 1 ? codes.getFirst().text() : ""));
-transcription.get("language").optional(Field::text).ifPresent(settings::setLanguage);
+            transcription
+                    .get("languages")
+                    .optional(Field::items)
+                    .ifPresent(codes -> settings.setLanguage(
+                            codes.size() == 1 ? codes.getFirst().text() : ""));
+            transcription.get("language").optional(Field::text).ifPresent(settings::setLanguage);
             transcription.get("prompt").optional(Field::text).ifPresent(settings::setTranscriptionPrompt);
         }
         return settings.build();

@@ -84,11 +84,14 @@ class AudioRoutesTest {
         return http.post("/v1/audio/speech", "{'model': 'tts-1', 'input': 'Two words.', " + options + "}");
     }
 
-@Test
-void aLongSegmentBecomesCuesOfTwoShortLines() {
-String line = "word ".repeat(7) + "ending.";
+    @Test
+    void aLongSegmentBecomesCuesOfTwoShortLines() {
+        String line = "word ".repeat(7) + "ending.";
 
-assertThat(http.transcribe((line + " ").repeat(4), "response_format", "srt").text())
-.isEqualTo("1\n00:00:00,000 --> 00:00:00,500\n%1$s\n%1$s\n\n2\n00:00:00,500 --> 00:00:01,000\n%1$s\n%1$s\n\n".formatted(line));
-}
+        assertThat(http.transcribe((line + " ").repeat(4), "response_format", "srt")
+                        .text())
+                .isEqualTo(
+                        "1\n00:00:00,000 --> 00:00:00,500\n%1$s\n%1$s\n\n2\n00:00:00,500 --> 00:00:01,000\n%1$s\n%1$s\n\n"
+                                .formatted(line));
+    }
 }

@@ -1,5 +1,4 @@
 package dev.segue.gateway.edge.realtime;
-import dev.segue.v1.ThinkStart;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +6,7 @@ import dev.segue.gateway.testing.FakeMesh;
 import dev.segue.gateway.testing.Http;
 import dev.segue.gateway.testing.Realtime;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.ThinkStart;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -126,7 +126,6 @@ class RealtimeEdgeTest {
                         "conversation.item.added",
                         "response.content_part.added",
                         "response.output_audio_transcript.delta",
-                        
                         "response.output_audio.delta",
                         "response.output_audio.done",
                         "response.output_audio_transcript.done",
@@ -137,39 +136,44 @@ class RealtimeEdgeTest {
     }
 
     @Test
-void seguesOwnEventsGoToASessionThatAsks() {
-try (Realtime asking = new Realtime(mesh.httpPort(), "any&segue_events=true", "any")) {
-asking.send("{'type': 'session.update', 'session': {'segue_greeting': 'Hello.'}}");
+    void seguesOwnEventsGoToASessionThatAsks() {
+        try (Realtime asking = new Realtime(mesh.httpPort(), "any&segue_events=true", "any")) {
+            asking.send("{'type': 'session.update', 'session': {'segue_greeting': 'Hello.'}}");
 
-assertThat(asking.until("segue.words").at("/words/0/text").asString()).isEqualTo("Hello.");
-}
-}
+            assertThat(asking.until("segue.words").at("/words/0/text").asString())
+                    .isEqualTo("Hello.");
+        }
+    }
 
-@Test
-void aTextThatIsToBeReadVerbatimGoesStraightToTheTalker() {
-int thoughts = mesh.stages.thinker.starts().size();
+    @Test
+    void aTextThatIsToBeReadVerbatimGoesStraightToTheTalker() {
+        int thoughts = mesh.stages.thinker.starts().size();
 
-send("{'type': 'response.create', 'response': {'instructions': 'Read the user text aloud verbatim. Be calm.', 'input': [{'role': 'user', 'content': [{'type': 'input_text', 'text': 'Who are you?'}]}]}}");
+        send(
+                "{'type': 'response.create', 'response': {'instructions': 'Read the user text aloud verbatim. Be calm.', 'input': [{'role': 'user', 'content': [{'type': 'input_text', 'text': 'Who are you?'}]}]}}");
 
-assertThat(until("response.done").at("/response/output/0/content/0/transcript").asString()).isEqualTo("Who are you?");
-assertThat(types).contains("response.output_audio.delta");
-assertThat(mesh.stages.thinker.starts().stream().skip(thoughts)).allMatch(ThinkStart::getPrefillOnly);
-}
+        assertThat(until("response.done")
+                        .at("/response/output/0/content/0/transcript")
+                        .asString())
+                .isEqualTo("Who are you?");
+        assertThat(types).contains("response.output_audio.delta");
+        assertThat(mesh.stages.thinker.starts().stream().skip(thoughts)).allMatch(ThinkStart::getPrefillOnly);
+    }
 
-@Test
-void aDeletedItemsIdMayBeUsedAgainButAnUnknownPlaceIsRefused() {
-String item = "'type': 'conversation.item.create', 'item': {'id': 'a', 'role': 'user', 'content': []}";
-send("{" + item + "}");
-send("{'type': 'conversation.item.delete', 'item_id': 'a'}");
-send("{'previous_item_id': 'b', " + item + "}");
-assertThat(until("error").at("/error/param").asString()).isEqualTo("previous_item_id");
+    @Test
+    void aDeletedItemsIdMayBeUsedAgainButAnUnknownPlaceIsRefused() {
+        String item = "'type': 'conversation.item.create', 'item': {'id': 'a', 'role': 'user', 'content': []}";
+        send("{" + item + "}");
+        send("{'type': 'conversation.item.delete', 'item_id': 'a'}");
+        send("{'previous_item_id': 'b', " + item + "}");
+        assertThat(until("error").at("/error/param").asString()).isEqualTo("previous_item_id");
 
-send("{" + item + "}");
+        send("{" + item + "}");
 
-assertThat(until("conversation.item.added").at("/item/id").asString()).isEqualTo("a");
-}
+        assertThat(until("conversation.item.added").at("/item/id").asString()).isEqualTo("a");
+    }
 
-@Test
+    @Test
     void aToolCallIsAnnouncedBeforeItIsDone() {
         send(
                 "{'type': 'response.create', 'response': {'tools': [{'type': 'function', 'name': 'f'}], 'tool_choice': 'required'}}");

@@ -48,7 +48,9 @@ class PipelineReaderTest {
                                 List.of(6, 5, 4, 3),
                                 "You answer for the shop.",
                                 "",
-                                "ada", Map.of("Nguyen", "win"), Map.of("temperature", 0.2, "top_k", 40.0)),
+                                "ada",
+                                Map.of("Nguyen", "win"),
+                                Map.of("temperature", 0.2, "top_k", 40.0)),
                         PipelinePlan.of("guide", List.of(1, 2, 3)));
         assertThat(file.stages().getLast().backend().filter())
                 .contains(new FilterPlan(FilterPlan.Point.AFTER_THINKER, Duration.ofSeconds(2)));

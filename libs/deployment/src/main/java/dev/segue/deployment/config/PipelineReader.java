@@ -17,7 +17,7 @@ import java.util.Optional;
 /** Reads the {@code pipelines} list, or makes one pipeline of all the stages. */
 final class PipelineReader {
     private static final int MAX_PIPELINES = 256;
-private static final int MAX_LEXICON_WORDS = 2000;
+    private static final int MAX_LEXICON_WORDS = 2000;
 
     private record Range(double min, double max) {}
 
@@ -122,19 +122,23 @@ private static final int MAX_LEXICON_WORDS = 2000;
                 pipeline.text("system_prompt", ""),
                 pipeline.text("greeting", "").strip(),
                 pipeline.find("voice").map(Value::word).orElse(""),
-                lexicon(pipeline), sampling(pipeline));
-}
+                lexicon(pipeline),
+                sampling(pipeline));
+    }
 
-private static Map<String, String> lexicon(Section pipeline) {
-Map<String, String> lexicon = pipeline.map("lexicon", spoken -> {
-spoken.keyAsValue().matching("(?U)\\w(?:\\S{0,46}\\w)?", "one word of up to 48 characters, with no punctuation around it");
-return spoken.matching("\\S.{0,199}", "how the word sounds, in up to 200 characters");
-});
-if (lexicon.size() > MAX_LEXICON_WORDS) {
-throw pipeline.require("lexicon").error("a lexicon has at most " + MAX_LEXICON_WORDS + " words.");
-}
-return lexicon;
-}
+    private static Map<String, String> lexicon(Section pipeline) {
+        Map<String, String> lexicon = pipeline.map("lexicon", spoken -> {
+            spoken.keyAsValue()
+                    .matching(
+                            "(?U)\\w(?:\\S{0,46}\\w)?",
+                            "one word of up to 48 characters, with no punctuation around it");
+            return spoken.matching("\\S.{0,199}", "how the word sounds, in up to 200 characters");
+        });
+        if (lexicon.size() > MAX_LEXICON_WORDS) {
+            throw pipeline.require("lexicon").error("a lexicon has at most " + MAX_LEXICON_WORDS + " words.");
+        }
+        return lexicon;
+    }
 
     private static Map<String, Double> sampling(Section pipeline) {
         Map<String, Double> sampling = new HashMap<>();

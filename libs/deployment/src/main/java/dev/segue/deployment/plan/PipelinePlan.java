@@ -18,11 +18,13 @@ public record PipelinePlan(
         List<Integer> stageIds,
         String systemPrompt,
         String greeting,
-        String voice, Map<String, String> lexicon, Map<String, Double> sampling) {
+        String voice,
+        Map<String, String> lexicon,
+        Map<String, Double> sampling) {
     public PipelinePlan {
         stageIds = List.copyOf(stageIds);
         lexicon = Map.copyOf(lexicon);
-sampling = Map.copyOf(sampling);
+        sampling = Map.copyOf(sampling);
     }
 
     public static PipelinePlan of(String name, List<Integer> stageIds) {

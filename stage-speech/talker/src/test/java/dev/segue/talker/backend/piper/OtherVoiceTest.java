@@ -46,7 +46,9 @@ final class OtherVoiceTest {
                     .toList();
 
             assertThat(names).containsExactly("duet", "duet:ann", "duet:bob");
-            assertThat(heard.get(2).pcm()).isEqualTo(heard.get(0).pcm()).isNotEqualTo(heard.get(1).pcm());
+            assertThat(heard.get(2).pcm())
+                    .isEqualTo(heard.get(0).pcm())
+                    .isNotEqualTo(heard.get(1).pcm());
             assertThat((double) heard.get(2).samples().length)
                     .isCloseTo(usualFrames * 22_050.0 / 16_000, withinPercentage(0.1));
         }
@@ -58,7 +60,10 @@ final class OtherVoiceTest {
                 ModelStore.fromEnvironment().open(VoiceSources.of(backend).get(Talkers.VOICE));
         var config = (ObjectNode) source.json(Talkers.VOICE + ".onnx.json");
         config.putObject("audio").put("sample_rate", 16_000);
-        config.put("default_speaker_id", 1).putObject("speaker_id_map").put("ann", 0).put("bob", 1);
+        config.put("default_speaker_id", 1)
+                .putObject("speaker_id_map")
+                .put("ann", 0)
+                .put("bob", 1);
         Files.writeString(folder.resolve("duet.onnx.json"), config.toString());
 
         ModelProto.Builder model =

@@ -64,7 +64,7 @@ public final class Voice implements AutoCloseable {
 
     public Prior plan(String sounds, Delivery delivery, RunControl control) {
         int[] firstIds = new int[sounds.length() + 1];
-List<Long> ids = config.idsOf(sounds, firstIds);
+        List<Long> ids = config.idsOf(sounds, firstIds);
         var random = new SplittableRandom(delivery.part(-1).seed());
         float[] noise = new float[2 * ids.size()];
         for (int i = 0; i < noise.length; i++) {

@@ -1,18 +1,18 @@
 package dev.segue.talker.backend.piper.voice;
-import java.util.Optional;
-import java.util.Comparator;
-import java.util.Arrays;
-import java.util.ArrayList;
 
 import dev.segue.models.ModelException;
 import dev.segue.talker.phonemes.Espeak;
 import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -30,7 +30,9 @@ public record VoiceConfig(
         String language,
         Map<Character, List<Long>> ids,
         Map<Character, String> replacements,
-        Map<String, List<Long>> clusters, int defaultSpeaker, Map<String, Integer> speakers,
+        Map<String, List<Long>> clusters,
+        int defaultSpeaker,
+        Map<String, Integer> speakers,
         float noiseScale,
         float lengthScale,
         float durationNoiseScale) {
@@ -64,11 +66,15 @@ public record VoiceConfig(
             }
         });
         Map<String, List<Long>> clusters = new HashMap<>();
-for (JsonNode parts : json.path("vowel_clusters")) {
-String cluster = String.join("", parts.valueStream().map(JsonNode::asString).toList());
-json.path("phoneme_id_map").optional(cluster).ifPresent(list -> clusters.put(cluster, list.valueStream().map(id -> id.asLong(0)).toList()));
-}
-Map<String, Integer> speakers = new LinkedHashMap<>();
+        for (JsonNode parts : json.path("vowel_clusters")) {
+            String cluster =
+                    String.join("", parts.valueStream().map(JsonNode::asString).toList());
+            json.path("phoneme_id_map")
+                    .optional(cluster)
+                    .ifPresent(list -> clusters.put(
+                            cluster, list.valueStream().map(id -> id.asLong(0)).toList()));
+        }
+        Map<String, Integer> speakers = new LinkedHashMap<>();
         json.path("speaker_id_map").forEachEntry((name, id) -> speakers.put(name, id.asInt(0)));
         int sampleRateHz = json.path("audio").path("sample_rate").asInt(0);
         if (sampleRateHz <= 0 || !ids.keySet().containsAll(List.of(PAD, BEGIN, END))) {
@@ -81,7 +87,9 @@ Map<String, Integer> speakers = new LinkedHashMap<>();
                 sampleRateHz,
                 espeak ? json.path("espeak").path("voice").asString("en-us") : "",
                 Map.copyOf(ids),
-                Map.copyOf(replacements), Map.copyOf(clusters), json.path("default_speaker_id").asInt(0),
+                Map.copyOf(replacements),
+                Map.copyOf(clusters),
+                json.path("default_speaker_id").asInt(0),
                 speakers.size() > 1 ? Collections.unmodifiableMap(speakers) : Map.of(),
                 (float) inference.path("noise_scale").asDouble(0.667),
                 (float) inference.path("length_scale").asDouble(1),
@@ -103,25 +111,27 @@ Map<String, Integer> speakers = new LinkedHashMap<>();
     }
 
     /** The longest cluster that starts at this sound, if any does. */
-private Optional<String> clusterAt(String sounds, int index) {
-return clusters.keySet().stream().filter(cluster -> cluster.length() > 1 && sounds.startsWith(cluster, index)).max(Comparator.comparingInt(String::length));
-}
+    private Optional<String> clusterAt(String sounds, int index) {
+        return clusters.keySet().stream()
+                .filter(cluster -> cluster.length() > 1 && sounds.startsWith(cluster, index))
+                .max(Comparator.comparingInt(String::length));
+    }
 
-/** What the model is fed for these sounds. {@code firstIds} gets where each sound's begin, and then the end's. */
-List<Long> idsOf(String sounds, int[] firstIds) {
-List<Long> all = new ArrayList<>(idsOf(BEGIN));
-for (int i = 0; i <= sounds.length(); ) {
-Optional<String> cluster = clusterAt(sounds, i);
-int next = i + cluster.map(String::length).orElse(1);
-all.addAll(idsOf(PAD));
-Arrays.fill(firstIds, i, next, all.size());
-all.addAll(cluster.map(clusters::get).orElse(idsOf(i < sounds.length() ? sounds.charAt(i) : END)));
-i = next;
-}
-return all;
-}
+    /** What the model is fed for these sounds. {@code firstIds} gets where each sound's begin, and then the end's. */
+    List<Long> idsOf(String sounds, int[] firstIds) {
+        List<Long> all = new ArrayList<>(idsOf(BEGIN));
+        for (int i = 0; i <= sounds.length(); ) {
+            Optional<String> cluster = clusterAt(sounds, i);
+            int next = i + cluster.map(String::length).orElse(1);
+            all.addAll(idsOf(PAD));
+            Arrays.fill(firstIds, i, next, all.size());
+            all.addAll(cluster.map(clusters::get).orElse(idsOf(i < sounds.length() ? sounds.charAt(i) : END)));
+            i = next;
+        }
+        return all;
+    }
 
-private List<Long> idsOf(char sound) {
+    private List<Long> idsOf(char sound) {
         return ids.getOrDefault(sound, List.of());
     }
 }
