@@ -46,6 +46,9 @@ final class Remarks {
     private static final Set<String> NEVER_LAST = words(
             "a an the my your our their its and or but because if although whether than very um uh er erm i'm i'd i'll i've it's there's what's where's");
 
+    /** As in "plan A", which is no article. */
+    private static final Pattern LETTER_A = Pattern.compile("\\bA\\W*$");
+
     /** Only a question does, as in "What is it for?". */
     private static final Set<String> SELDOM_LAST = words("to of for with from at about into between as");
 
@@ -67,7 +70,7 @@ final class Remarks {
         String last = said.isEmpty() ? "" : said.getLast();
         String closed = text.replaceAll("[\\s\"”»)]+$", "");
         boolean asks = closed.matches("(?s).*[?？؟]");
-        if (NEVER_LAST.contains(last) && !closed.matches("(?s).*\\bA\\W*") || (!asks && SELDOM_LAST.contains(last))) {
+        if ((NEVER_LAST.contains(last) && !LETTER_A.matcher(closed).find()) || (!asks && SELDOM_LAST.contains(last))) {
             return Ending.DANGLING;
         }
         return asks ? Ending.QUESTION : closed.matches("(?s).*(?<!\\.)[.!。！।]") ? Ending.STATEMENT : Ending.OPEN;

@@ -95,7 +95,7 @@ final class Codes {
             case STRONG -> length >= 3 && !(quantity && core.endsWith("0"));
             case WEAK ->
                 (length >= 4 && !quantity)
-                        || core.matches("#\\d{3,}|911|999|112") && !counts
+                        || (core.matches("#\\d{3,}|911|999|112") && !counts)
                         || opensGroups(token, next);
             case NONE, DISTRICT ->
                 core.matches("#\\d{5,}|\\+\\d{8,}")
