@@ -11,7 +11,7 @@ phone     the first answer of a G.711 call with a greeting, with a 1,500-token p
 photo     a picture is sent --lead seconds before each question. The baseline, if it is running, gets the same
 long      forty turns in one session
 
-The callers speak in each of the mesh's voices in turn, so give it several.
+The callers speak in each of the mesh's voices in turn, so start it with bench/callers.yaml.
 """
 
 import argparse

@@ -133,15 +133,15 @@ final class Dialogue implements Microphone.Listener {
         microphone.clear();
     }
 
-    /** Returns the session's record, if one is wanted. */
-    Optional<SessionRecord.Builder> close() {
+    /** Returns the session's record, if one is wanted. A client that {@code hungUp} does not hear what it had yet to play. */
+Optional<SessionRecord.Builder> close(boolean hungUp) {
         replies.close();
         anticipation.close();
         microphone.close();
         transcriptions.close();
         screener.close();
         memory.close();
-        history.cutByClock().run();
+        if (hungUp) { history.cutByClock().run(); }
         return minutes.close(history.entries());
     }
 

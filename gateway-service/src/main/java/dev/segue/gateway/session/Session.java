@@ -189,7 +189,7 @@ public final class Session implements AutoCloseable {
             over = true;
             commandTaken.release();
             events.end(endReason);
-            Optional<SessionRecord.Builder> record = dialogue.close();
+            Optional<SessionRecord.Builder> record = dialogue.close(!finishing || dialogue.isBusy());
             mailbox.clear();
             SegueException why = dropped.getNow(endReason);
             journal.closed(

@@ -139,4 +139,13 @@ class LongCallTest {
         assertThat(record.getRepliesList()).hasSize(8).allMatch(ReplyEnded::hasVoiceWaitS);
         assertThat(record.getDurationS()).isEqualTo(14.3);
     }
+
+@Test
+void aClientThatOnlyEndsItsInputIsTakenToHearTheLastReplyOut() throws InterruptedException {
+caller.ask("One two three.");
+
+caller.session.endInput();
+
+assertThat(caller.records.take().getItems(1).getText()).isEqualTo("One two three.");
+}
 }

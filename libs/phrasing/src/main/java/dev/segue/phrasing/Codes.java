@@ -107,12 +107,12 @@ final class Codes {
         };
     }
 
-    /** As in "+44 20", "020 7946", "555 123" and "4111 1111", but not two years. */
+    /** As in "+44 20", "020 7946", "555 123" and "4111 1111", but not a year and a count. */
     private static boolean opensGroups(Token token, Token next) {
         String both = token.core() + " " + next.core();
         return token.runsOn()
                 && both.matches("\\+\\d{1,3} \\d[\\d-]+|0\\d+ \\d{2,}|\\d{3} (?!000)\\d{3,4}|\\d{4} \\d{4,6}")
-                && !both.matches(Figures.YEAR + " " + Figures.YEAR);
+                && !token.core().matches(Figures.YEAR);
     }
 
     private Lead after(Token previous, String word) {
