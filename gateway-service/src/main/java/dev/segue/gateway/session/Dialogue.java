@@ -134,14 +134,16 @@ final class Dialogue implements Microphone.Listener {
     }
 
     /** Returns the session's record, if one is wanted. A client that {@code hungUp} does not hear what it had yet to play. */
-Optional<SessionRecord.Builder> close(boolean hungUp) {
+    Optional<SessionRecord.Builder> close(boolean hungUp) {
         replies.close();
         anticipation.close();
         microphone.close();
         transcriptions.close();
         screener.close();
         memory.close();
-        if (hungUp) { history.cutByClock().run(); }
+        if (hungUp) {
+            history.cutByClock().run();
+        }
         return minutes.close(history.entries());
     }
 

@@ -140,12 +140,12 @@ class LongCallTest {
         assertThat(record.getDurationS()).isEqualTo(14.3);
     }
 
-@Test
-void aClientThatOnlyEndsItsInputIsTakenToHearTheLastReplyOut() throws InterruptedException {
-caller.ask("One two three.");
+    @Test
+    void aClientThatOnlyEndsItsInputIsTakenToHearTheLastReplyOut() throws InterruptedException {
+        caller.ask("One two three.");
 
-caller.session.endInput();
+        caller.session.endInput();
 
-assertThat(caller.records.take().getItems(1).getText()).isEqualTo("One two three.");
-}
+        assertThat(caller.records.take().getItems(1).getText()).isEqualTo("One two three.");
+    }
 }

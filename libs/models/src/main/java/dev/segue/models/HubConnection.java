@@ -2,9 +2,11 @@ package dev.segue.models;
 
 import dev.segue.models.ModelException.Reason;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -20,6 +22,11 @@ final class HubConnection {
     private static final int DEFAULT_STALL_TIMEOUT_S = 60;
 
     private static final int MAX_REDIRECTS = 8;
+
+    /** How often to wait for a server that is busy, for 1, 2 and 4 s unless it says how long. */
+    private static final int MAX_BACK_OFFS = 3;
+
+    private static final int MAX_RETRY_AFTER_S = 60;
     private static final String LINKED_ID = "X-Linked-Etag";
 
     private final URI endpoint;
@@ -83,7 +90,7 @@ final class HubConnection {
         }
         URI next = address;
         for (int hop = 0; hop <= MAX_REDIRECTS; hop++) {
-            HttpURLConnection response = send(next, fromByte);
+            HttpURLConnection response = sendPatiently(next, fromByte);
             int status = response.getResponseCode();
             if (status == 200 || status == 206 || (status / 100 == 3 && farEnough.test(response))) {
                 return response;
@@ -112,7 +119,30 @@ final class HubConnection {
         throw new IOException("redirected to an address that is malformed or not secure");
     }
 
-    private HttpURLConnection send(URI address, long fromByte) throws IOException {
+    private HttpURLConnection sendPatiently(URI address, long fromByte) throws IOException {
+        for (int backOffs = 0; ; backOffs++) {
+            HttpURLConnection response = send(address, fromByte, token);
+            if (response.getResponseCode() == 401 && !token.isEmpty()) {
+                // The hub refuses a token that has expired even for a model that needs none.
+                response.disconnect();
+                response = send(address, fromByte, "");
+            }
+            int status = response.getResponseCode();
+            if ((status != 429 && status / 100 != 5) || backOffs == MAX_BACK_OFFS) {
+                return response;
+            }
+            int pauseS = Math.clamp(response.getHeaderFieldInt("Retry-After", 1 << backOffs), 0, MAX_RETRY_AFTER_S);
+            response.disconnect();
+            try {
+                Thread.sleep(Duration.ofSeconds(pauseS));
+            } catch (InterruptedException _) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("stopped while the server was busy");
+            }
+        }
+    }
+
+    private HttpURLConnection send(URI address, long fromByte, String bearer) throws IOException {
         HttpURLConnection request = (HttpURLConnection) address.toURL().openConnection();
         request.setInstanceFollowRedirects(false);
         request.setConnectTimeout(CONNECT_TIMEOUT_MS);
@@ -124,8 +154,8 @@ final class HubConnection {
         }
         boolean toHub = address.getScheme().equals(endpoint.getScheme())
                 && endpoint.getRawAuthority().equalsIgnoreCase(address.getRawAuthority());
-        if (toHub && !token.isEmpty()) {
-            request.setRequestProperty("Authorization", "Bearer " + token);
+        if (toHub && !bearer.isEmpty()) {
+            request.setRequestProperty("Authorization", "Bearer " + bearer);
         }
         return request;
     }

@@ -18,7 +18,8 @@ record HuggingFaceCache(Path root, Path tokenFile) {
         return new HuggingFaceCache(
                 Path.of(environment.getOrDefault(
                         "HF_HUB_CACHE", Path.of(home, "hub").toString())),
-                Path.of(home, "token"));
+                Path.of(environment.getOrDefault(
+                        "HF_TOKEN_PATH", Path.of(home, "token").toString())));
     }
 
     /** The token that {@code hf auth login} saved. */
@@ -40,7 +41,10 @@ record HuggingFaceCache(Path root, Path tokenFile) {
         for (Path file : Disk.children(snapshot(repository, commit).resolve(folder))) {
             try {
                 if (Files.isRegularFile(file)) {
-                    String blob = String.valueOf(file.toRealPath().getFileName());
+                    // That blob may itself be a link, to a shared one that is named by another hash.
+                    String blob = Files.isSymbolicLink(file)
+                            ? String.valueOf(Files.readSymbolicLink(file).getFileName())
+                            : "";
                     files.add(new HubFile(
                             String.valueOf(file.getFileName()), Files.size(file), HubFile.isId(blob) ? blob : ""));
                 }

@@ -239,6 +239,42 @@ class HubTest {
         assertThat(hub.requestsFor("config.json")).isEmpty();
     }
 
+    @Test
+    void aBlobThatTheCacheSharesBetweenRepositoriesIsFoundOffline() throws IOException {
+        Path blob = Files.readSymbolicLink(fillHuggingFaceCache());
+        Path shared = Files.createDirectories(home.resolve(".cache/huggingface/hub/blobs/ab"))
+                .resolve("ab".repeat(32));
+        Files.createSymbolicLink(blob, Files.move(blob, shared));
+        environment.put("HF_HUB_OFFLINE", "1");
+
+        assertThat(prepare(Map.of()).file(WEIGHTS)).hasBinaryContent(weights);
+    }
+
+    @Test
+    void aBusyHubIsAskedAgain() {
+        hub.busy.addAll(List.of(429, 503, 429, 500));
+
+        assertThat(open("acme/model").file(WEIGHTS)).hasBinaryContent(weights);
+    }
+
+    @Test
+    void anExpiredTokenDoesNotBlockAPublicModel() {
+        hub.refusesEveryToken = true;
+        environment.put("HF_TOKEN", "hf_old");
+
+        assertThat(open("acme/model").file(WEIGHTS)).hasBinaryContent(weights);
+    }
+
+    @Test
+    void aSavedTokenIsReadFromWhereItsVariableSays() throws IOException {
+        hub.requiredToken = "hf_secret";
+        environment.put(
+                "HF_TOKEN_PATH",
+                Files.writeString(home.resolve("elsewhere"), "hf_secret\n").toString());
+
+        assertThat(open("acme/model").file(WEIGHTS)).hasBinaryContent(weights);
+    }
+
     private Path fillHuggingFaceCache() throws IOException {
         Path repository = home.resolve(".cache/huggingface/hub/models--acme--model");
         Path blob =

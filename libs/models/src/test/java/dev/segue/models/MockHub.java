@@ -13,7 +13,9 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ArrayNode;
@@ -35,6 +37,10 @@ final class MockHub implements AutoCloseable {
     volatile int bytesPerConnection = Integer.MAX_VALUE;
     volatile boolean ignoresRanges;
     volatile boolean corrupts;
+    volatile boolean refusesEveryToken;
+
+    /** The statuses with which the next requests are turned away. */
+    final Queue<Integer> busy = new ConcurrentLinkedQueue<>();
 
     /** As a gated repository does in its listing. */
     volatile boolean masksHashes;
@@ -92,7 +98,12 @@ final class MockHub implements AutoCloseable {
         String tree = "/api/models/acme/model/tree/" + COMMIT;
         String resolve = "/acme/model/resolve/" + COMMIT + "/";
         try (exchange) {
-            if (requiredToken != null && !("Bearer " + requiredToken).equals(request.authorization())) {
+            if (!busy.isEmpty()) {
+                exchange.getResponseHeaders().add("Retry-After", "0");
+                exchange.sendResponseHeaders(busy.remove(), -1);
+            } else if (refusesEveryToken && request.authorization() != null) {
+                exchange.sendResponseHeaders(401, -1);
+            } else if (requiredToken != null && !("Bearer " + requiredToken).equals(request.authorization())) {
                 exchange.getResponseHeaders().add("X-Error-Code", "GatedRepo");
                 exchange.sendResponseHeaders(401, -1);
             } else if (request.path().matches("/api/models/acme/model/revision/(main|v1)")) {
