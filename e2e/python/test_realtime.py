@@ -45,7 +45,7 @@ class Call:
             self.connection.input_audio_buffer.append(audio=base64.b64encode(pcm[start : start + step]).decode())
 
     def greet(self, text):
-        self.connection.session.update(session={"type": "realtime", "segue_greeting": text})
+        self.connection.session.update(session={"type": "realtime", "segue_greeting": text, "seed": 1})
         return self.reply()
 
     def interrupted(self):
@@ -233,11 +233,11 @@ def test_a_telephone_hears_what_another_said_and_long_instructions_are_read_once
             call = Call(connection)
             connection.session.update(session=settings | {"turn_detection": None})
             if first:
-                speech = call.audio(call.greet("What is the capital of France?"))
+                speech = call.audio(call.greet("How long is the road to the old mill?"))
             else:
                 call.stream(speech)
                 connection.input_audio_buffer.commit()
-                assert "capital of france" in call.heard()
+                assert "how long is the road" in call.heard()
             connection.response.create(response={"max_output_tokens": 8})
             usage = call.reply()["usage"]
     assert usage["input_token_details"]["cached_tokens"] > 300

@@ -118,7 +118,8 @@ record Settings(SessionSettings all) {
     }
 
     GenerateRequest say(String text) {
-        GenerateRequest.Builder request = GenerateRequest.newBuilder().setSay(text);
+        GenerateRequest.Builder request =
+                GenerateRequest.newBuilder().setSay(text).setSampling(all.getSampling());
         return (speaks() ? request.setVoice(all.getVoice()) : request).build();
     }
 

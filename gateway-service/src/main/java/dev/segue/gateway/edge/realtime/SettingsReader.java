@@ -67,6 +67,9 @@ final class SettingsReader {
         if (cap.isPresent()) {
             settings.getSamplingBuilder().setMaxNewTokens(cap.is("inf") ? 0 : positive(cap));
         }
+        from.get("seed")
+                .optional(Field::wholeNumber)
+                .ifPresent(seed -> settings.getSamplingBuilder().setSeed(seed));
         from.get("temperature")
                 .optional(Field::number)
                 .ifPresent(t -> settings.getSamplingBuilder().setTemperature(t));
