@@ -114,6 +114,7 @@ final class Dictation {
             piece.onGuessed = null;
             Optional.ofNullable(piece.run).ifPresent(Run::adopt);
         });
+        work();
     }
 
     void dropGuess() {
@@ -127,7 +128,7 @@ final class Dictation {
     }
 
     /** Takes every step that has become possible. */
-    void work() {
+    private void work() {
         for (Piece piece = pieces.peek(); piece != null; piece = pieces.peek()) {
             Run run = piece.run == null ? start(piece) : piece.run;
             Optional<End> end = run.end();

@@ -40,9 +40,9 @@ final class Minutes {
     /** For an item that is leaving the history. */
     void keep(Entry entry) {
         if (wanted && hasRoom(itemBytes < MAX_ITEM_BYTES)) {
-            itemBytes += record.addItems(recorded(entry))
-                    .getItems(record.getItemsCount() - 1)
-                    .getSerializedSize();
+            RecordedItem item = recorded(entry);
+            record.addItems(item);
+            itemBytes += item.getSerializedSize();
         }
     }
 

@@ -85,10 +85,7 @@ final class Utterance {
     void keepGuess() {
         settled = guessed.orElse(settled);
         guessed = OptionalLong.empty();
-        dictation().ifPresent(words -> {
-            words.keepGuess();
-            words.work();
-        });
+        dictation().ifPresent(Dictation::keepGuess);
     }
 
     void settle(long place) {

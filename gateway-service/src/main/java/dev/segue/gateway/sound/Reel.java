@@ -13,8 +13,6 @@ public final class Reel {
     public static final int RATE_HZ = 16_000;
     public static final int SAMPLES_PER_MS = RATE_HZ / 1000;
 
-    private static final float FULL_SCALE = 32768f;
-
     /** Longer than the closure of a consonant. */
     private static final int GAP_SAMPLES = 80 * SAMPLES_PER_MS;
 
@@ -39,8 +37,7 @@ public final class Reel {
             resize(samples.length);
         }
         for (float sample : samples) {
-            steps[(int) (end++ - origin)] =
-                    (short) Math.clamp(Math.round(sample * FULL_SCALE), Short.MIN_VALUE, Short.MAX_VALUE);
+            steps[(int) (end++ - origin)] = Pcm16.step(sample);
         }
     }
 
@@ -67,7 +64,7 @@ public final class Reel {
     public float[] read(long from, long to) {
         float[] samples = new float[(int) (to - from)];
         for (long place = Math.max(from, start); place < Math.min(to, end); place++) {
-            samples[(int) (place - from)] = steps[(int) (place - origin)] / FULL_SCALE;
+            samples[(int) (place - from)] = Pcm16.sample(steps[(int) (place - origin)]);
         }
         return samples;
     }

@@ -5,6 +5,7 @@ import dev.segue.deployment.backend.FilterPlan;
 import dev.segue.deployment.backend.Limits;
 import dev.segue.deployment.plan.StagePlan;
 import dev.segue.gateway.turn.ValidRequest.Placed;
+import dev.segue.proto.Conversations;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
 import dev.segue.v1.EncodeRequest;
@@ -181,17 +182,7 @@ final class RequestRules {
             instructions =
                     pipeline.stage(StageRole.THINKER).orElseThrow().backend().systemPrompt();
         }
-        if (instructions.isEmpty()
-                || conversation.getMessagesList().stream().anyMatch(message -> message.getRole() == Role.ROLE_SYSTEM)) {
-            return conversation;
-        }
-        return conversation.toBuilder()
-                .addMessages(
-                        0,
-                        Message.newBuilder()
-                                .setRole(Role.ROLE_SYSTEM)
-                                .addParts(Part.newBuilder().setText(instructions)))
-                .build();
+        return Conversations.instructed(conversation, instructions);
     }
 
     private Voice completeVoice(Voice asked, boolean namesBelongToEngine) {

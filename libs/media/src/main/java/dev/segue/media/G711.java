@@ -46,7 +46,7 @@ public enum G711 {
         byte[] codes = new byte[samples.length];
         for (int i = 0; i < codes.length; i++) {
 
-            codes[i] = table.get(Math.clamp(Math.round(samples[i] * 32768), -LOUDEST, LOUDEST) & 0xFFFF);
+            codes[i] = table.get(Math.clamp(Pcm16.step(samples[i]), -LOUDEST, LOUDEST) & 0xFFFF);
         }
         return codes;
     }

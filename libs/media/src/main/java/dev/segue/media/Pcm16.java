@@ -12,7 +12,16 @@ public final class Pcm16 {
 
     private Pcm16() {}
 
-    /** Rounds each sample to the nearest step, clipping those out of range. */
+    /** The nearest step, or the last for a sample that is out of range. */
+    public static short step(float sample) {
+        return (short) Math.clamp(Math.round(sample * FULL_SCALE), Short.MIN_VALUE, Short.MAX_VALUE);
+    }
+
+    public static float sample(short step) {
+        return step / FULL_SCALE;
+    }
+
+    /** Writes each sample as its {@link #step}. */
     public static byte[] encode(float[] samples) {
         return encode(samples, 0, samples.length);
     }
@@ -21,7 +30,7 @@ public final class Pcm16 {
     public static byte[] encode(float[] samples, int offset, int count) {
         ByteBuffer pcm = ByteBuffer.allocate(count * BYTES_PER_SAMPLE).order(ByteOrder.LITTLE_ENDIAN);
         for (int i = offset; i < offset + count; i++) {
-            pcm.putShort((short) Math.clamp(Math.round(samples[i] * FULL_SCALE), Short.MIN_VALUE, Short.MAX_VALUE));
+            pcm.putShort(step(samples[i]));
         }
         return pcm.array();
     }
@@ -37,7 +46,7 @@ public final class Pcm16 {
         ShortBuffer steps = pcm.slice().order(ByteOrder.LITTLE_ENDIAN).asShortBuffer();
         float[] samples = new float[steps.remaining()];
         for (int i = 0; i < samples.length; i++) {
-            samples[i] = steps.get(i) / FULL_SCALE;
+            samples[i] = sample(steps.get(i));
         }
         return samples;
     }

@@ -38,10 +38,14 @@ final class HubConnection {
         String address = environment.getOrDefault("HF_ENDPOINT", "https://huggingface.co");
         this.endpoint = parseEndpoint(address);
         this.token = token;
-        this.offline = environment.getOrDefault("HF_HUB_OFFLINE", "").matches("(?i)1|true|yes|on");
+        this.offline = isOffline(environment);
         String timeout = environment.getOrDefault("HF_HUB_DOWNLOAD_TIMEOUT", "");
         this.stallTimeoutMs =
                 1000 * (timeout.matches("[1-9]\\d{0,5}") ? Integer.parseInt(timeout) : DEFAULT_STALL_TIMEOUT_S);
+    }
+
+    static boolean isOffline(Map<String, String> environment) {
+        return environment.getOrDefault("HF_HUB_OFFLINE", "").matches("(?i)1|true|yes|on");
     }
 
     private static URI parseEndpoint(String address) {

@@ -35,6 +35,11 @@ public final class ModelStore {
         this.digests = new Digests(home.resolve("models/digests"));
     }
 
+    /** Whether the environment forbids downloads. */
+    public static boolean isOffline(Map<String, String> environment) {
+        return HubConnection.isOffline(environment);
+    }
+
     public static ModelStore fromEnvironment() {
         return fromEnvironment(System.getenv());
     }

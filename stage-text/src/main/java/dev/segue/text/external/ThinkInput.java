@@ -2,12 +2,12 @@ package dev.segue.text.external;
 
 import dev.segue.deployment.backend.Limits;
 import dev.segue.kit.Call;
+import dev.segue.proto.Conversations;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Conversation;
 import dev.segue.v1.Fill;
 import dev.segue.v1.Message;
 import dev.segue.v1.Part;
-import dev.segue.v1.Role;
 import dev.segue.v1.ThinkRequest;
 import dev.segue.v1.ThinkStart;
 import java.util.HashMap;
@@ -47,7 +47,9 @@ public record ThinkInput(ThinkStart start, int cap) {
             Conversation whole = fill(start.getConversation(), fills, takesFiles);
             start = start.toBuilder().setConversation(whole).build();
             requireTextFits(start, limits);
-            start = start.toBuilder().setConversation(open(whole, systemPrompt)).build();
+            start = start.toBuilder()
+                    .setConversation(Conversations.instructed(whole, systemPrompt))
+                    .build();
         }
         ThinkInput input = new ThinkInput(start, cap);
         Media.requireWithinLimits(input.parts(), limits);
@@ -115,16 +117,6 @@ public record ThinkInput(ThinkStart start, int cap) {
                 || Character.isWhitespace(before.charAt(before.length() - 1))
                 || Character.isWhitespace(after.charAt(0));
         return before + (apart ? "" : "\n") + after;
-    }
-
-    private static Conversation open(Conversation conversation, String systemPrompt) {
-        if (systemPrompt.isEmpty()
-                || conversation.getMessagesList().stream().anyMatch(message -> message.getRole() == Role.ROLE_SYSTEM)) {
-            return conversation;
-        }
-        return conversation.toBuilder()
-                .addMessages(0, Message.newBuilder().setRole(Role.ROLE_SYSTEM).addParts(text(systemPrompt)))
-                .build();
     }
 
     private static void requireTextFits(ThinkStart start, Limits limits) {

@@ -2,15 +2,13 @@ package dev.segue.text.prompt;
 
 import dev.segue.llama.Model;
 import dev.segue.llama.Vocabulary;
+import dev.segue.proto.Conversations;
 import dev.segue.proto.SegueException;
 import dev.segue.text.format.CallStyle;
 import dev.segue.text.format.NativeTools;
 import dev.segue.text.format.ReplyShape;
 import dev.segue.text.format.ToolPrompt;
 import dev.segue.v1.Conversation;
-import dev.segue.v1.Message;
-import dev.segue.v1.Part;
-import dev.segue.v1.Role;
 import dev.segue.v1.ThinkStart;
 import java.util.List;
 
@@ -58,7 +56,7 @@ public final class Prompter {
         if (start.getConversation().getMessagesCount() == 0) {
             throw SegueException.invalid("messages", "A request needs a prompt or at least one message.");
         }
-        Conversation instructed = withSystemPrompt(start.getConversation());
+        Conversation instructed = Conversations.instructed(start.getConversation(), systemPrompt);
         boolean takesTools = template.callStyle().isPresent();
         Conversation conversation = takesTools ? instructed : ToolPrompt.inline(instructed, start.getFormat());
         Places places = new Places(conversation, viewRules);
@@ -76,19 +74,5 @@ public final class Prompter {
 
     private Cells newCells() {
         return new Cells(vocabulary, markup, template.reasoning(), maxTokens);
-    }
-
-    private Conversation withSystemPrompt(Conversation conversation) {
-        if (systemPrompt.isEmpty()
-                || conversation.getMessagesList().stream().anyMatch(message -> message.getRole() == Role.ROLE_SYSTEM)) {
-            return conversation;
-        }
-        return conversation.toBuilder()
-                .addMessages(
-                        0,
-                        Message.newBuilder()
-                                .setRole(Role.ROLE_SYSTEM)
-                                .addParts(Part.newBuilder().setText(systemPrompt)))
-                .build();
     }
 }

@@ -102,7 +102,7 @@ public record ListeningModels(Path folder) {
 
     /** pip does it, because it knows the user's mirrors and proxies. It runs nothing from a wheel. */
     private static Path download(Packaged file, Path scratch, Map<String, String> environment) throws IOException {
-        if (environment.getOrDefault("HF_HUB_OFFLINE", "").matches("(?i)1|true|yes|on")) {
+        if (ModelStore.isOffline(environment)) {
             throw unavailable(file, "HF_HUB_OFFLINE is set");
         }
         Path pip =
