@@ -8,6 +8,7 @@ import static dev.segue.gateway.testing.Requests.ask;
 import static dev.segue.gateway.testing.Requests.everything;
 import static dev.segue.gateway.testing.Requests.text;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.segue.deployment.StageRole;
 import dev.segue.gateway.testing.ClockedPipeline;
@@ -134,7 +135,8 @@ class AbortTest {
         Gate full = mesh.stages.talker.holdAfter(100);
         ReplyStream stalled = mesh.start(GenerateRequest.newBuilder().setSay("Here are five more words. ".repeat(400)));
         stalled.onDropped(dropped::complete);
-        full.awaitReached();
+        // If that news comes sooner, it never gets as far as the gate.
+        await().until(() -> full.isHolding() || withheld.isDone());
         assertThat(mesh.start(ask(text("bystander"))).whole().getEnd().getText())
                 .isEqualTo("bystander");
         full.open();
