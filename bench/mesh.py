@@ -71,9 +71,12 @@ class Mesh:
         with urllib.request.urlopen(self.url + "/v1/audio/voices") as response:
             return [voice["id"] for voice in json.load(response)["voices"]]
 
+    def speech(self, text: str, voice: str) -> Any:
+        """The response, whose PCM can be read as it comes."""
+        return self._post("/v1/audio/speech", {"model": "any", "voice": voice, "input": text, "response_format": "pcm"})
+
     def say(self, text: str, voice: str = "alloy") -> bytes:
-        body = {"model": "any", "voice": voice, "input": text, "response_format": "pcm"}
-        with self._post("/v1/audio/speech", body) as response:
+        with self.speech(text, voice) as response:
             return bytes(response.read())
 
     def recording(self, text: str, repeats: int = 1) -> Json:

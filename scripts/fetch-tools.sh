@@ -34,8 +34,15 @@ with_npm() {
   mkdir -p "$1" && cp "$2" "$1/package.json" && npm install --silent --no-package-lock --prefix "$1"
 }
 
+# One package's files, without what it depends on.
+with_npm_archive() {
+  mkdir -p "$1" && tar -xzf "$1/$(npm pack --silent --pack-destination "$1" "$(cat "$2")")" -C "$1" && rm "$1"/*.tgz
+}
+
 fetch python e2e/python/requirements.txt with_pip
 fetch conda scripts/conda-tools.txt with_conda
 fetch node scripts/node-tools.json with_npm
+fetch kokoro scripts/kokoro-voices.txt with_npm_archive
+[[ ! -f .tools/kokoro/.list ]] || export SEGUE_TEST_KOKORO_VOICES=$PWD/.tools/kokoro/package/voices
 export NODE_PATH=$PWD/.tools/node/node_modules
 export PATH=$PWD/.tools/python/bin:$PWD/.tools/node/node_modules/.bin:$PATH:$PWD/.tools/conda/bin

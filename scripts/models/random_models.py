@@ -13,6 +13,7 @@ from pathlib import Path
 import decoders
 import encoders
 import numpy as np
+import pocket_tts
 import vocabularies
 from numpy.typing import NDArray
 from weights import ModelFile
@@ -20,7 +21,7 @@ from weights import ModelFile
 Decoder = Callable[[ModelFile, decoders.Shape, NDArray[np.bool]], None]
 Encoder = Callable[[ModelFile, encoders.Tower, int], None]
 
-TINY = ["qwen3", "qwen3-vl", "qwen35", "gemma3", "qwen-omni"]
+TINY = ["qwen3", "qwen3-vl", "qwen35", "gemma3", "qwen-omni", "pocket-tts"]
 LARGE = ["qwen3-8b", "qwen3-vl-8b"]
 
 PARTS = (
@@ -76,7 +77,10 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     for name in arguments.names or TINY:
-        write(name, arguments.source, arguments.folder / name)
+        if name == "pocket-tts":
+            pocket_tts.write(arguments.folder / name)
+        else:
+            write(name, arguments.source, arguments.folder / name)
 
 
 if __name__ == "__main__":

@@ -33,10 +33,11 @@ def whole_qwen(writer: gguf.GGUFWriter, source: Path) -> NDArray[np.bool]:
     return np.array([token[0] == "Ġ" and token[1:].isascii() and token[1:].isalpha() for token in tokens])
 
 
-def tiny_gemma(writer: gguf.GGUFWriter) -> NDArray[np.bool]:
+def tiny_gemma(writer: gguf.GGUFWriter, markers: tuple[str, ...] = ()) -> NDArray[np.bool]:
     """SentencePiece with single letters, and bytes for all else."""
     kinds = {f"<{name}>": CONTROL for name in GEMMA_CONTROLS} | {"<unk>": gguf.TokenType.UNKNOWN}
     kinds |= {f"<0x{byte:02X}>": BYTE for byte in range(256)} | dict.fromkeys("▁" + string.ascii_letters, NORMAL)
+    kinds |= dict.fromkeys(markers, CONTROL)
     tokens = list(kinds)
     writer.add_tokenizer_model("llama")
     writer.add_token_list(tokens)

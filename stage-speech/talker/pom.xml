@@ -44,6 +44,21 @@
       <artifactId>tribuo-util-onnx</artifactId>
       <version>4.3.2</version>
     </dependency>
+    <dependency>
+      <groupId>dev.segue</groupId>
+      <artifactId>segue-llama</artifactId>
+    </dependency>
+    <!-- The readings of Chinese and Japanese, for Kokoro. -->
+    <dependency>
+      <groupId>com.hankcs</groupId>
+      <artifactId>hanlp</artifactId>
+      <version>portable-1.8.6</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.lucene</groupId>
+      <artifactId>lucene-analysis-kuromoji</artifactId>
+      <version>10.3.1</version>
+    </dependency>
     <!-- Only for the build of espeak-ng and the data that it carries. -->
     <dependency>
       <groupId>io.github.givimad</groupId>

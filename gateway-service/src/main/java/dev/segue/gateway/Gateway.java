@@ -21,6 +21,7 @@ import dev.segue.gateway.time.Ticker;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.Switchboard;
 import dev.segue.gateway.turn.TurnReport;
+import dev.segue.gateway.voices.VoiceShelf;
 import dev.segue.operations.MeshSecret;
 import dev.segue.operations.Secret;
 import dev.segue.operations.Tls;
@@ -71,7 +72,8 @@ public final class Gateway implements AutoCloseable {
         MeshSecret secret = MeshSecret.from(environment).orRandom();
         fleet = new Fleet(plan, new StageChannels(tls.towardsStages(), secret.shown()), NanoClock.SYSTEM);
         children = new Children(plan, fleet, secret, progress);
-        switchboard = new Switchboard(plan, fleet, children::ledger, NanoClock.SYSTEM, this::report);
+        switchboard = new Switchboard(
+                plan, fleet, new VoiceShelf(environment), children::ledger, NanoClock.SYSTEM, this::report);
         sessions = new Sessions(
                 switchboard,
                 new SessionLog(refusals),

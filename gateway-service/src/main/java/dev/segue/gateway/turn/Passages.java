@@ -1,5 +1,6 @@
 package dev.segue.gateway.turn;
 
+import com.google.common.base.Suppliers;
 import dev.segue.phrasing.Diction;
 import dev.segue.phrasing.Phraser;
 import dev.segue.v1.ToolCall;
@@ -7,27 +8,28 @@ import dev.segue.v1.ToolCallDelta;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * Cuts a reply into pieces for filters. Text is cut where the talker would cut it anyway, so a filter that changes
  * nothing holds the voice up only for its own answer. Tool calls are held until they are whole.
  */
 final class Passages implements ReplySink {
-    private final Phraser phraser;
+    private final Supplier<Phraser> phraser;
     private final Feed<Piece> pieces;
     private final StringBuilder uncut = new StringBuilder();
     private final SortedMap<Integer, ToolCall.Builder> calls = new TreeMap<>();
     private int cutChars;
 
-    Passages(Diction diction, Feed<Piece> pieces) {
-        this.phraser = new Phraser(diction);
+    Passages(Supplier<Diction> diction, Feed<Piece> pieces) {
+        this.phraser = Suppliers.memoize(() -> new Phraser(diction.get()))::get;
         this.pieces = pieces;
     }
 
     @Override
     public void write(String text) {
         uncut.append(text);
-        phraser.accept(text).forEach(this::cut);
+        phraser.get().accept(text).forEach(this::cut);
     }
 
     @Override
@@ -40,7 +42,7 @@ final class Passages implements ReplySink {
 
     @Override
     public void end() {
-        phraser.finish().forEach(this::cut);
+        phraser.get().finish().forEach(this::cut);
         if (!uncut.isEmpty()) {
             pieces.add(new Piece.Passage(uncut.toString(), List.of()));
         }

@@ -9,6 +9,7 @@ import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.access.Team;
 import dev.segue.gateway.routing.Fleet;
 import dev.segue.gateway.routing.StagePool;
+import dev.segue.gateway.voices.VoiceShelf;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Abilities;
 import dev.segue.v1.DescribeResponse;
@@ -109,6 +110,32 @@ public final class Pipeline {
                         "The pipeline %s has the voice %s, and its talker has only %s."
                                 .formatted(name(), own.voice(), String.join(", ", installed))));
         return Stream.concat(Stream.of(first), installed.stream()).distinct().toList();
+    }
+
+    /** Whether its talker can speak in an uploaded voice. */
+    public boolean clones() {
+        return described(StageRole.TALKER).getAbilities().getClones();
+    }
+
+    /** The voice that a request's name stands for, or a refusal. */
+    VoiceChoice voice(String name) {
+        List<String> installed = voices();
+        if (!VoiceShelf.isId(name) || installed.contains(name)) {
+            return new VoiceChoice(VoiceNames.resolve(name, installed), !installed.contains(name), null);
+        }
+        if (!clones()) {
+            throw SegueException.unsupported(
+                    "voice",
+                    "The talker of the pipeline %s cannot imitate a recording. That takes llamacpp.speech.v1."
+                            .formatted(name()));
+        }
+        return new VoiceChoice(
+                name,
+                false,
+                switchboard
+                        .voices()
+                        .find(team.name(), name)
+                        .orElseThrow(() -> SegueException.invalid("voice", "This key has no voice with that id.")));
     }
 
     /** A voice's language as an ISO 639-1 code; empty if that is not known. */

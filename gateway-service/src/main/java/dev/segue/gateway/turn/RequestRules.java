@@ -67,11 +67,15 @@ final class RequestRules {
         routeRecordings();
         encoded.sort(Comparator.comparingInt(Placed::place));
         int maxOutputAudioS = 0;
+        VoiceChoice voice = VoiceChoice.NONE;
         if (request.hasVoice()) {
             boolean byThinker = thinks() && pipeline.thinkerSpeaks();
             maxOutputAudioS = need(byThinker ? StageRole.THINKER : StageRole.TALKER, "to speak")
                     .maxOutputAudioS();
-            request.setVoice(completeVoice(request.getVoice(), byThinker));
+            float speed = request.getVoice().hasSpeed() ? request.getVoice().getSpeed() : 1;
+            SamplingRules.within("speed", speed, 0.25f, 4);
+            voice = voice(request.getVoice().getName(), byThinker);
+            request.setVoice(Voice.newBuilder().setName(voice.name()).setSpeed(speed));
         }
         return new ValidRequest(
                 pipeline,
@@ -79,6 +83,7 @@ final class RequestRules {
                 stages(goal),
                 encoded,
                 roles.contains(StageRole.TRANSCRIBER) ? recordings : List.of(),
+                voice,
                 maxOutputAudioS);
     }
 
@@ -92,6 +97,7 @@ final class RequestRules {
                 pipeline.filters(FilterPlan.Point.BEFORE_THINKER),
                 List.of(),
                 List.of(),
+                VoiceChoice.NONE,
                 0);
     }
 
@@ -185,14 +191,10 @@ final class RequestRules {
         return Conversations.instructed(conversation, instructions);
     }
 
-    private Voice completeVoice(Voice asked, boolean namesBelongToEngine) {
-        float speed = asked.hasSpeed() ? asked.getSpeed() : 1;
-        SamplingRules.within("speed", speed, 0.25f, 4);
-        String name = asked.getName().isEmpty() ? pipeline.defaults().voice() : asked.getName();
-        return Voice.newBuilder()
-                .setName(namesBelongToEngine ? name : VoiceNames.resolve(asked.getName(), pipeline.voices()))
-                .setSpeed(speed)
-                .build();
+    private VoiceChoice voice(String name, boolean namesBelongToEngine) {
+        return namesBelongToEngine
+                ? new VoiceChoice(name.isEmpty() ? pipeline.defaults().voice() : name, false, null)
+                : pipeline.voice(name);
     }
 
     private void collectMedia(List<Message> messages) {

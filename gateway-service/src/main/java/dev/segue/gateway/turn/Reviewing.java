@@ -7,19 +7,20 @@ import dev.segue.v1.FilterStep;
 import dev.segue.v1.ToolCall;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The part of a filter after the thinker: it sees each piece of the reply before the next filter or the caller does. */
 final class Reviewing implements Consultation.Work {
     private final Feed<Piece> in;
     private final Consumer<Piece> out;
     private final Scope scope;
-    private final Diction diction;
+    private final Supplier<Diction> diction;
     private final Runnable onEnded;
     private int taken;
     private boolean over;
 
     /** {@code onEnded} runs if the filter ends the reply. */
-    Reviewing(Feed<Piece> in, Consumer<Piece> out, Scope scope, Diction diction, Runnable onEnded) {
+    Reviewing(Feed<Piece> in, Consumer<Piece> out, Scope scope, Supplier<Diction> diction, Runnable onEnded) {
         this.in = in;
         this.out = out;
         this.scope = scope;
@@ -49,7 +50,7 @@ final class Reviewing implements Consultation.Work {
         if (answer.hasPhrase()
                 && (last || answer.getEnd() || !answer.getPhrase().equals(asked.getPhrase()))) {
             if (!answer.getPhrase().isEmpty()) {
-                out.accept(Piece.Passage.of(answer.getPhrase(), diction));
+                out.accept(Piece.Passage.of(answer.getPhrase(), diction.get()));
             }
         } else if (!last && !answer.getEnd()) {
             out.accept(

@@ -1,5 +1,6 @@
 package dev.segue.gateway.turn;
 
+import com.google.common.base.Suppliers;
 import dev.segue.gateway.pacing.Playhead;
 import dev.segue.phrasing.Diction;
 import dev.segue.phrasing.Phraser;
@@ -10,6 +11,7 @@ import dev.segue.v1.Voice;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /** What the talker is to say: the reply's text, cut into phrases as it is written. One thread writes it. */
 final class Script {
@@ -23,7 +25,7 @@ final class Script {
     /** A voice at speed 1 says about fifteen characters a second. */
     private static final double NANOS_PER_CHAR = 1e9 / 15;
 
-    private final Phraser phraser;
+    private final Supplier<Phraser> phraser;
     private final float speed;
     private final Playhead playhead;
     private final Feed<Line> lines = new Feed<>(1);
@@ -32,8 +34,8 @@ final class Script {
     private int countedChars;
     private int countedCodePoints;
 
-    Script(Voice voice, Diction diction, Playhead playhead) {
-        this.phraser = new Phraser(diction);
+    Script(Voice voice, Supplier<Diction> diction, Playhead playhead) {
+        this.phraser = Suppliers.memoize(() -> new Phraser(diction.get()))::get;
         this.speed = voice.getSpeed();
         this.playhead = playhead;
     }
@@ -44,7 +46,7 @@ final class Script {
 
     void write(String delta) {
         text.append(delta);
-        phraser.accept(delta).forEach(this::add);
+        phraser.get().accept(delta).forEach(this::add);
     }
 
     /** For text that has been cut already. One script takes these or deltas, not both. */
@@ -55,7 +57,7 @@ final class Script {
     }
 
     void end() {
-        phraser.finish().forEach(this::add);
+        phraser.get().finish().forEach(this::add);
         lines.end();
     }
 

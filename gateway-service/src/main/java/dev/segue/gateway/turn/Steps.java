@@ -5,8 +5,8 @@ import dev.segue.deployment.backend.FilterPlan;
 import dev.segue.gateway.pacing.Playhead;
 import dev.segue.gateway.time.NanoClock;
 import dev.segue.operations.memory.Allotment;
-import dev.segue.phrasing.Diction;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.Abilities;
 import dev.segue.v1.Conversation;
 import dev.segue.v1.Fill;
 import dev.segue.v1.FilterResponse;
@@ -15,7 +15,6 @@ import dev.segue.v1.ThinkStart;
 import dev.segue.v1.Transcript;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,6 +32,7 @@ final class Steps {
     private final TurnOptions options;
     private final Lanes lanes;
     private final Output output;
+    private final Casting casting;
     private final Inquiry question;
     private final Feed<Fill> fills;
     private final List<Consultation> screeners;
@@ -43,6 +43,10 @@ final class Steps {
         this.options = options;
         this.lanes = lanes;
         this.output = output;
+        casting = new Casting(
+                request.voice(),
+                lanes.find(StageRole.TALKER).map(Lane::abilities).orElse(Abilities.getDefaultInstance()),
+                request.pipeline().defaults().lexicon());
         question = new Inquiry(request.request());
         fills = new Feed<>((request.fillsTranscripts() ? request.recordings().size() : 0)
                 + (request.uses(StageRole.VISION) ? 1 : 0));
@@ -52,11 +56,12 @@ final class Steps {
 
     /** In order. Each takes what the ones before it make as that comes, so they may also run side by side. */
     List<Runnable> list(Playhead playhead, Allotment.Lease embeddings) {
-        Script script =
-                request.uses(StageRole.TALKER) ? new Script(request.request().getVoice(), diction(), playhead) : null;
+        Script script = request.uses(StageRole.TALKER)
+                ? new Script(request.request().getVoice(), casting::diction, playhead)
+                : null;
         Dispatch delivery = new Dispatch(output, script);
         Feed<Piece> written = new Feed<>(1);
-        ReplySink reply = reviewers.isEmpty() ? delivery : new Passages(diction(), written);
+        ReplySink reply = casting.before(reviewers.isEmpty() ? delivery : new Passages(casting::diction, written));
 
         List<Runnable> steps = new ArrayList<>();
         if (!request.isScreened()) {
@@ -74,7 +79,7 @@ final class Steps {
             if (request.request().hasSay()) {
                 dictate(script);
             }
-            steps.add(new Speaking(lanes.find(StageRole.TALKER).orElseThrow(), request.request(), script, output));
+            steps.add(new Speaking(lanes.find(StageRole.TALKER).orElseThrow(), request, casting, script, output));
         }
         return steps;
     }
@@ -164,10 +169,11 @@ final class Steps {
             Lane lane = filter.lane();
             Feed<Piece> out = new Feed<>(1);
             boolean last = filter.equals(reviewers.getLast());
-            Reviewing review = new Reviewing(in, last ? delivery::take : out::add, lane.scope(), diction(), () -> {
-                output.endedByFilter();
-                lanes.dismissBefore(lane);
-            });
+            Reviewing review =
+                    new Reviewing(in, last ? delivery::take : out::add, lane.scope(), casting::diction, () -> {
+                        output.endedByFilter();
+                        lanes.dismissBefore(lane);
+                    });
             Runnable end = last ? delivery::end : out::end;
             steps.add(() -> lane.run(() -> {
                 filter.run(review);
@@ -180,18 +186,10 @@ final class Steps {
 
     /** No voice is twice as quick as the estimate, so a text that is plainly too long is refused before it is begun. */
     private void dictate(Script script) {
+        casting.hear(request.request().getSay(), true);
         script.write(request.request().getSay());
         script.end();
         output.checkAudioLength(script.unvoiced().toSeconds() / 2 * Speech.RATE_HZ);
-    }
-
-    /** The voice's, as its talker tells it. A reply that is not spoken is cut into phrases as English is. */
-    private Diction diction() {
-        String voice = request.request().getVoice().getName();
-        Locale locale = lanes.find(StageRole.TALKER)
-                .map(talker -> Locale.forLanguageTag(talker.abilities().getVoiceLanguagesOrDefault(voice, "")))
-                .orElse(Locale.ENGLISH);
-        return new Diction(locale, request.pipeline().defaults().lexicon());
     }
 
     private List<Consultation> consultations(FilterPlan.Point at, NanoClock clock) {

@@ -28,8 +28,9 @@ final class Suitability {
                 yield thinker -> feeds(encoder, thinker);
             }
             case TALKER ->
-                talker -> talker.getVoicesList()
-                        .contains(request.request().getVoice().getName());
+                talker -> request.voice().upload() == null
+                        ? talker.getVoicesList().contains(request.voice().name())
+                        : talker.getClones();
         };
     }
 

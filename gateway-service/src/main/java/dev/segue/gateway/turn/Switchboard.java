@@ -10,6 +10,7 @@ import dev.segue.gateway.memory.Allotments;
 import dev.segue.gateway.pacing.Pacer;
 import dev.segue.gateway.routing.Fleet;
 import dev.segue.gateway.time.NanoClock;
+import dev.segue.gateway.voices.VoiceShelf;
 import dev.segue.operations.memory.RecentCache;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.FailureCode;
@@ -42,6 +43,7 @@ public final class Switchboard {
     private final Supplier<LedgerStatus> ledger;
     private final NanoClock clock;
     private final Consumer<TurnReport> onEnd;
+    private final VoiceShelf voices;
     private final Pacer pacer;
     private final Allotments memory;
     private final Map<Ticket, Turn> live = new HashMap<>();
@@ -51,9 +53,15 @@ public final class Switchboard {
     private volatile boolean draining;
 
     public Switchboard(
-            Plan plan, Fleet fleet, Supplier<LedgerStatus> ledger, NanoClock clock, Consumer<TurnReport> onEnd) {
+            Plan plan,
+            Fleet fleet,
+            VoiceShelf voices,
+            Supplier<LedgerStatus> ledger,
+            NanoClock clock,
+            Consumer<TurnReport> onEnd) {
         this.plan = plan;
         this.fleet = fleet;
+        this.voices = voices;
         this.ledger = ledger;
         this.clock = clock;
         this.onEnd = onEnd;
@@ -63,6 +71,10 @@ public final class Switchboard {
 
     public Plan plan() {
         return plan;
+    }
+
+    public VoiceShelf voices() {
+        return voices;
     }
 
     public Allotments memory() {

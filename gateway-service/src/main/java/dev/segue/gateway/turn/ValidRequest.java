@@ -24,6 +24,7 @@ record ValidRequest(
         List<StagePlan> stages,
         List<Placed<EncodeRequest>> encoded,
         List<Placed<Recording>> recordings,
+        VoiceChoice voice,
         int maxOutputAudioS) {
     /** An image or recording, and its place among those that the thinker waits for. */
     record Placed<T>(int place, T media) {}

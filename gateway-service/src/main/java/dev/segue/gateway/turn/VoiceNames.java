@@ -26,9 +26,13 @@ public final class VoiceNames {
         if (installed.contains(name)) {
             return Optional.of(name);
         }
+        String own = "_" + name.toLowerCase(Locale.ROOT);
+        // Kokoro has voices named after some of them, such as af_alloy.
+        Optional<String> namesake =
+                installed.stream().filter(voice -> voice.endsWith(own)).findFirst();
         int alias = name.isEmpty() ? 0 : OPENAI_NAMES.indexOf(name.toLowerCase(Locale.ROOT));
         return alias < 0 || installed.isEmpty()
                 ? Optional.empty()
-                : Optional.of(installed.get(alias % installed.size()));
+                : namesake.or(() -> Optional.of(installed.get(alias % installed.size())));
     }
 }

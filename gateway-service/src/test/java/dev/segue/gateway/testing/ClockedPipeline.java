@@ -9,10 +9,12 @@ import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.gateway.turn.Switchboard;
 import dev.segue.gateway.turn.TurnOptions;
+import dev.segue.gateway.voices.VoiceShelf;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.LedgerStatus;
 import io.grpc.InsecureChannelCredentials;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A pipeline with no edges over fake stages, whose time passes only when the test says so. */
@@ -28,10 +30,19 @@ public final class ClockedPipeline implements AutoCloseable {
     }
 
     public ClockedPipeline(String yaml, int replicasEach) {
-        stages = new FakeStages(yaml, replicasEach);
+        this(new FakeStages(yaml, replicasEach));
+    }
+
+    public ClockedPipeline(FakeStages stages) {
+        this.stages = stages;
         fleet = new Fleet(stages.plan(), new StageChannels(InsecureChannelCredentials.create()), nanos::get);
-        switchboard =
-                new Switchboard(stages.plan(), fleet, LedgerStatus::getDefaultInstance, nanos::get, RequestLog::write);
+        switchboard = new Switchboard(
+                stages.plan(),
+                fleet,
+                new VoiceShelf(Map.of()),
+                LedgerStatus::getDefaultInstance,
+                nanos::get,
+                RequestLog::write);
         new Discovery(stages.plan(), fleet, Endpoints.SYSTEM).poll();
         pipeline = switchboard.pipeline(Pipelines.OPERATOR, "");
         Pipelines.awaitStatus(switchboard, Pipelines::allReady);

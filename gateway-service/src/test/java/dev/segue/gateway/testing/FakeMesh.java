@@ -17,7 +17,11 @@ public final class FakeMesh implements AutoCloseable {
     }
 
     public FakeMesh(String yaml, Map<String, String> environment) {
-        stages = new FakeStages(yaml, 1);
+        this(new FakeStages(yaml, 1), environment);
+    }
+
+    public FakeMesh(FakeStages stages, Map<String, String> environment) {
+        this.stages = stages;
         gateway = new Gateway(stages.plan(), environment, _ -> {});
         ports = gateway.serve("127.0.0.1", 0, 0);
         Pipelines.awaitStatus(switchboard(), Pipelines::allReady);

@@ -23,6 +23,7 @@ public abstract class FakeStage<I, O> implements Stage<I, O> {
             .putVoiceLanguages("en_US-first-medium", "en-US")
             .putVoiceLanguages("en_GB-second-medium", "en-GB")
             .setResumes(true)
+            .setTimesWords(true)
             .build();
 
     public static final int CONTEXT_TOKENS = 2000;

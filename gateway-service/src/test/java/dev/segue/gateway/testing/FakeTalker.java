@@ -2,6 +2,7 @@ package dev.segue.gateway.testing;
 
 import com.google.protobuf.ByteString;
 import dev.segue.kit.Call;
+import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
 import dev.segue.v1.Phrase;
 import dev.segue.v1.PhrasePlan;
@@ -14,7 +15,7 @@ import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Says each word as a quarter of a second of noise that depends on the seed and the phrase. */
+/** Says each word as a quarter of a second of noise that depends on the seed and the phrase. Unless it times words, its phrases are open-ended. */
 public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
     public static final int WORD_FRAMES = 6000;
 
@@ -22,6 +23,8 @@ public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
     private static final int WINDOW_BYTES = 2 * 4099;
 
     private final List<SpeakStart> starts = new CopyOnWriteArrayList<>();
+    private final List<String> references = new CopyOnWriteArrayList<>();
+    private final List<Phrase> phrases = new CopyOnWriteArrayList<>();
     private final AtomicLong framesMade = new AtomicLong();
     private volatile Runnable onWithheld = () -> {};
 
@@ -31,6 +34,15 @@ public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
 
     public List<SpeakStart> starts() {
         return starts;
+    }
+
+    /** The recordings that it has been sent, as text. It refuses one that says "silence". */
+    public List<String> references() {
+        return references;
+    }
+
+    public List<Phrase> phrases() {
+        return phrases;
     }
 
     public long framesMade() {
@@ -45,6 +57,13 @@ public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
     public void serve(Call<SpeakRequest, SpeakResponse> call) {
         SpeakStart start = call.receive().getStart();
         starts.add(start);
+        if (start.getCloned()) {
+            call.send(SpeakResponse.newBuilder().setWantsReference(true).build());
+            references.add(call.receive().getReference().toStringUtf8());
+            if (references.getLast().equals("silence")) {
+                throw SegueException.invalid("audio_sample", "The recording is silent.");
+            }
+        }
         for (var next = call.next(); next.isPresent(); next = call.next()) {
             say(call, start, next.get().getPhrase());
         }
@@ -58,7 +77,18 @@ public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
             plan.addWords(
                     WordSpan.newBuilder().setStartFrame(word * WORD_FRAMES).setEndFrame((word + 1) * WORD_FRAMES));
         }
-        emit(call, SpeakResponse.newBuilder().setPlan(plan).build());
+        phrases.add(phrase);
+        boolean timed = facts().abilities().getTimesWords();
+        emit(
+                call,
+                SpeakResponse.newBuilder()
+                        .setPlan(
+                                timed
+                                        ? plan
+                                        : PhrasePlan.newBuilder()
+                                                .setIndex(phrase.getIndex())
+                                                .setOpenEnded(true))
+                        .build());
         byte[] pcm = new byte[2 * (int) plan.getFrames()];
         new Random(start.getSeed() * 31 + phrase.getIndex()).nextBytes(pcm);
         for (int from = 2 * (int) phrase.getSkipFrames(); from < pcm.length; from += WINDOW_BYTES) {
@@ -68,7 +98,12 @@ public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
             call.awaitCredit(0);
             ByteString window = ByteString.copyFrom(pcm, from, Math.min(WINDOW_BYTES, pcm.length - from));
             framesMade.addAndGet(window.size() / 2);
-            emit(call, SpeakResponse.newBuilder().setPcm(window).build());
+            emit(
+                    call,
+                    SpeakResponse.newBuilder()
+                            .setPcm(window)
+                            .setEndsPhrase(!timed && from + WINDOW_BYTES >= pcm.length)
+                            .build());
         }
     }
 }

@@ -90,14 +90,18 @@ public record Http(int port) {
 
     /** {@code fields} are names and values in turn. */
     public Answer transcribe(String file, String... fields) {
+        return upload(to("/v1/audio/transcriptions"), "file", file, fields);
+    }
+
+    public Answer upload(HttpRequest.Builder request, String part, String file, String... fields) {
         StringBuilder form = new StringBuilder();
         for (int i = 0; i < fields.length; i += 2) {
             form.append("--b\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n%s\r\n"
                     .formatted(fields[i], fields[i + 1]));
         }
-        form.append("--b\r\nContent-Disposition: form-data; name=\"file\"; filename=\"a.wav\"\r\n\r\n%s\r\n--b--\r\n"
-                .formatted(file));
-        return send(to("/v1/audio/transcriptions", "Content-Type", "multipart/form-data; boundary=b")
+        form.append("--b\r\nContent-Disposition: form-data; name=\"%s\"; filename=\"a.wav\"\r\n\r\n%s\r\n--b--\r\n"
+                .formatted(part, file));
+        return send(request.header("Content-Type", "multipart/form-data; boundary=b")
                         .POST(BodyPublishers.ofString(form.toString())))
                 .join();
     }

@@ -21,7 +21,7 @@ public final class Api {
     static final CFunction LOG_SET = ofVoid("llama_log_set", ADDRESS, ADDRESS);
 
     static final CFunction MODEL_FREE = ofVoid("llama_model_free", ADDRESS);
-    static final CFunction MODEL_GET_VOCAB = CFunction.of(ADDRESS, "llama_model_get_vocab", ADDRESS);
+    public static final CFunction MODEL_GET_VOCAB = CFunction.of(ADDRESS, "llama_model_get_vocab", ADDRESS);
     static final CFunction MODEL_N_CTX_TRAIN = CFunction.of(JAVA_INT, "llama_model_n_ctx_train", ADDRESS);
     static final CFunction MODEL_ROPE_TYPE = CFunction.of(JAVA_INT, "llama_model_rope_type", ADDRESS);
     static final CFunction MODEL_HAS_ENCODER = CFunction.of(JAVA_BOOLEAN, "llama_model_has_encoder", ADDRESS);
@@ -58,7 +58,7 @@ public final class Api {
             CFunction.of(ADDRESS, "llama_sampler_init_grammar", ADDRESS, ADDRESS, ADDRESS);
     static final CFunction SAMPLER_APPLY = ofVoid("llama_sampler_apply", ADDRESS, ADDRESS);
     static final CFunction SAMPLER_ACCEPT = ofVoid("llama_sampler_accept", ADDRESS, JAVA_INT);
-    static final CFunction SAMPLER_FREE = ofVoid("llama_sampler_free", ADDRESS);
+    public static final CFunction SAMPLER_FREE = ofVoid("llama_sampler_free", ADDRESS);
 
     private Api() {}
 }

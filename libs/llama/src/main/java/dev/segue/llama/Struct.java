@@ -32,6 +32,7 @@ public record Struct(String name, List<MemoryLayout> fields, StructLayout layout
         switch (value) {
             case Integer number -> struct.set((ValueLayout.OfInt) type, offset(field), number);
             case Long number -> struct.set((ValueLayout.OfLong) type, offset(field), number);
+            case Float number -> struct.set((ValueLayout.OfFloat) type, offset(field), number);
             case Boolean flag -> struct.set((ValueLayout.OfBoolean) type, offset(field), flag);
             case MemorySegment target -> struct.set((AddressLayout) type, offset(field), target);
             default -> throw new IllegalArgumentException(field + " cannot be " + value);

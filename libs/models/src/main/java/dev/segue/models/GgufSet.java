@@ -4,6 +4,7 @@ import dev.segue.models.ModelException.Reason;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -193,5 +194,21 @@ public record GgufSet(ModelStore store, ModelSource source, List<String> shards)
                                 repository, revision, path.substring(0, path.lastIndexOf('/') + 1) + name);
                 },
                 Map.of());
+    }
+
+    /** A model and its mmproj, once they are here and have passed their checks. */
+    public record Pair(Fetched model, Fetched projector) {}
+
+    /** {@code named} is as for {@link #projector(String)}. */
+    public Pair fetchWithProjector(@Nullable String named, Map<String, String> pins, Progress progress) {
+        ModelSource file = projector(named);
+        Map<String, String> others = new HashMap<>(pins);
+        String pin = others.remove(file.shortName());
+        // The mmproj first, since a thinker beside a vision stage is fetching the model meanwhile.
+        Fetched projector = fetch(
+                store,
+                new ModelSource(file.location(), pin == null ? Map.of() : Map.of(file.shortName(), pin)),
+                progress);
+        return new Pair(fetch(others, progress), projector);
     }
 }

@@ -32,6 +32,16 @@ public final class BlockingRoutes {
         return only(List.of(HttpMethod.POST), path, route);
     }
 
+    public RouterFunction<ServerResponse> delete(String path, Consumer<HttpCall> route) {
+        return only(List.of(HttpMethod.DELETE), path, route);
+    }
+
+    /** For a path that takes both. */
+    public RouterFunction<ServerResponse> getOrPost(String path, Consumer<HttpCall> get, Consumer<HttpCall> post) {
+        return RouterFunctions.nest(RequestPredicates.method(HttpMethod.POST), post(path, post))
+                .and(get(path, get));
+    }
+
     public RouterFunction<ServerResponse> any(String path, Consumer<HttpCall> route) {
         return only(List.of(HttpMethod.values()), path, route);
     }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.codec.DecodingException;
 import org.springframework.core.io.buffer.DataBuffer;
@@ -53,8 +54,30 @@ public final class Form {
         return form;
     }
 
-    /** The parts of this name, in order. */
-    public List<ByteString> parts(String name) {
+    /** Empty if absent. */
+    public String text(String name) {
+        List<ByteString> values = parts(name);
+        return values.isEmpty() ? "" : values.getLast().toStringUtf8().strip();
+    }
+
+    /** The SDKs write an array as repeated parts, with or without brackets after the name. */
+    public List<String> list(String name) {
+        return Stream.concat(parts(name).stream(), parts(name + "[]").stream())
+                .map(ByteString::toStringUtf8)
+                .filter(value -> !value.isEmpty())
+                .toList();
+    }
+
+    public ByteString file(String name) {
+        List<ByteString> files = parts(name);
+        if (files.size() != 1) {
+            throw SegueException.invalid(
+                    name, "The form needs one part named %s, and has %d.".formatted(name, files.size()));
+        }
+        return files.getFirst();
+    }
+
+    private List<ByteString> parts(String name) {
         return parts.getOrDefault(name, List.of());
     }
 

@@ -55,7 +55,7 @@ final class Guard implements WebFilter {
             if (origin != null) {
                 share(origin, answer);
                 if (request.getMethod().equals(HttpMethod.OPTIONS)) {
-                    answer.setAccessControlAllowMethods(List.of(HttpMethod.GET, HttpMethod.POST));
+                    answer.setAccessControlAllowMethods(List.of(HttpMethod.GET, HttpMethod.POST, HttpMethod.DELETE));
                     answer.setAccessControlAllowHeaders(request.getHeaders().getAccessControlRequestHeaders());
                     exchange.getResponse().setStatusCode(HttpStatus.NO_CONTENT);
                     return exchange.getResponse().setComplete();

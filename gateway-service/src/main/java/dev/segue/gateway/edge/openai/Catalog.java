@@ -5,10 +5,9 @@ import dev.segue.gateway.edge.http.Json;
 import dev.segue.gateway.turn.Pipeline;
 import dev.segue.gateway.turn.Switchboard;
 import java.time.Instant;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The lists of models and voices. The models are the pipelines that the caller's key may use. */
+/** The lists of models, which are the pipelines that the caller's key may use. */
 final class Catalog {
     private final Switchboard switchboard;
     private final long createdS = Instant.now().getEpochSecond();
@@ -31,18 +30,9 @@ final class Catalog {
         }
     }
 
-    /** In the shape that Open WebUI asks for, as are the voices. OpenAI has neither route. */
+    /** In the shape that Open WebUI asks for. OpenAI has no such route. */
     void audioModels(HttpCall call) {
         call.send(list(Json.object(), "models", call));
-    }
-
-    void voices(HttpCall call) {
-        ObjectNode list = Json.object();
-        ArrayNode voices = list.putArray("voices");
-        call.pipeline(call.queryParam("model"))
-                .voices()
-                .forEach(name -> voices.addObject().put("id", name).put("name", name));
-        call.send(list);
     }
 
     private ObjectNode list(ObjectNode json, String field, HttpCall call) {

@@ -21,6 +21,7 @@ public class OpenAiEdge {
     RouterFunction<ServerResponse> openAiRoutes(BlockingRoutes blocking, Switchboard switchboard) {
         Plan plan = switchboard.plan();
         Catalog catalog = new Catalog(switchboard);
+        VoiceRoutes voices = new VoiceRoutes(switchboard.voices());
         ImageLinks links = new ImageLinks(plan, ImageLinks.TIMEOUT);
         ChatRoute chat = new ChatRoute(plan, new SpokenReplies(InstantSource.system()), links);
         return RouterFunctions.route()
@@ -32,7 +33,8 @@ public class OpenAiEdge {
                 .add(blocking.get("/v1/models", catalog::models))
                 .add(blocking.get("/v1/models/{*name}", catalog::model))
                 .add(blocking.get("/v1/audio/models", catalog::audioModels))
-                .add(blocking.get("/v1/audio/voices", catalog::voices))
+                .add(blocking.getOrPost("/v1/audio/voices", voices::list, voices::create))
+                .add(blocking.delete("/v1/audio/voices/{id}", voices::delete))
                 .add(
                         blocking.any(
                                 "/v1/responses/**",

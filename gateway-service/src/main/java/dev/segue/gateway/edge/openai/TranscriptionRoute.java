@@ -1,6 +1,5 @@
 package dev.segue.gateway.edge.openai;
 
-import com.google.protobuf.ByteString;
 import dev.segue.deployment.StageRole;
 import dev.segue.deployment.plan.Plan;
 import dev.segue.gateway.edge.http.Form;
@@ -16,25 +15,24 @@ import dev.segue.v1.Transcript;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** {@code POST /v1/audio/transcriptions}. */
 record TranscriptionRoute(Plan plan) implements Consumer<HttpCall> {
     @Override
     public void accept(HttpCall call) {
         Form form = call.body().form(maxFileBytes());
-        Pipeline pipeline = call.pipeline(text(form, "model"));
+        Pipeline pipeline = call.pipeline(form.text("model"));
         refuseWhatCannotBeGiven(form);
-        TranscriptFormat format = TranscriptFormat.named(text(form, "response_format"));
+        TranscriptFormat format = TranscriptFormat.named(form.text("response_format"));
         boolean stream = stream(form);
         if (stream && format.isTimed()) {
             throw SegueException.unsupported("stream", "A stream has no times. Use the response_format json or text.");
         }
         GenerateRequest.Builder request = GenerateRequest.newBuilder()
                 .setTranscribe(Recording.newBuilder()
-                        .setFile(file(form))
-                        .setLanguage(text(form, "language"))
-                        .setPrompt(text(form, "prompt")));
+                        .setFile(form.file("file"))
+                        .setLanguage(form.text("language"))
+                        .setPrompt(form.text("prompt")));
 
         TurnOptions options = ReplyReader.options(pipeline, stream);
         ReplyReader answer =
@@ -82,45 +80,23 @@ record TranscriptionRoute(Plan plan) implements Consumer<HttpCall> {
     }
 
     private static void refuseWhatCannotBeGiven(Form form) {
-        if (list(form, "timestamp_granularities").stream().anyMatch(grain -> !grain.equals("segment"))) {
+        if (form.list("timestamp_granularities").stream().anyMatch(grain -> !grain.equals("segment"))) {
             throw SegueException.unsupported(
                     "timestamp_granularities",
                     "timestamp_granularities must be segment: Segue does not time each word.");
         }
         for (String option : List.of("include", "known_speaker_names", "known_speaker_references")) {
-            if (!list(form, option).isEmpty()) {
+            if (!form.list(option).isEmpty()) {
                 throw SharedOptions.unsupported(option, "Leave it out.");
             }
         }
     }
 
-    private static ByteString file(Form form) {
-        List<ByteString> files = form.parts("file");
-        if (files.size() != 1) {
-            throw SegueException.invalid("file", "The form needs one part named file, and has " + files.size() + ".");
-        }
-        return files.getFirst();
-    }
-
     private static boolean stream(Form form) {
-        return switch (text(form, "stream").toLowerCase(Locale.ROOT)) {
+        return switch (form.text("stream").toLowerCase(Locale.ROOT)) {
             case "true", "1" -> true;
             case "false", "0", "" -> false;
             default -> throw SegueException.invalid("stream", "stream must be true or false.");
         };
-    }
-
-    /** Empty if absent. */
-    private static String text(Form form, String name) {
-        List<ByteString> values = form.parts(name);
-        return values.isEmpty() ? "" : values.getLast().toStringUtf8().strip();
-    }
-
-    /** The SDKs write an array as repeated parts, with or without brackets after the name. */
-    private static List<String> list(Form form, String name) {
-        return Stream.concat(form.parts(name).stream(), form.parts(name + "[]").stream())
-                .map(ByteString::toStringUtf8)
-                .filter(value -> !value.isEmpty())
-                .toList();
     }
 }

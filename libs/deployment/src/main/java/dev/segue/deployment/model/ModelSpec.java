@@ -4,6 +4,7 @@ import dev.segue.deployment.yaml.Section;
 import dev.segue.deployment.yaml.Value;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The model that a backend loads.
@@ -31,6 +32,17 @@ public record ModelSpec(String source, Map<String, String> artifactSha256) {
 
     public static ModelSpec read(Section settings, String fallback) {
         return settings.find("model").isPresent() ? read(settings) : new ModelSpec(fallback, pins(settings));
+    }
+
+    /** An absolute path, or a name in this model's repository; null for the one beside the model. */
+    public @Nullable String readMmproj(Section settings) {
+        return settings.find("mmproj")
+                .map(file -> {
+                    boolean inRepository =
+                            !source.startsWith("/") && !file.word().contains("/") && !file.existsBesideFile();
+                    return inRepository ? file.word() : file.path().toString();
+                })
+                .orElse(null);
     }
 
     public static Map<String, String> pins(Section settings) {

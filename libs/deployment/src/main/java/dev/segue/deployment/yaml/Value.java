@@ -65,6 +65,12 @@ public record Value(Source source, String key, Node node, boolean secret) {
         return word;
     }
 
+    /** Such as {@code pt-BR}. */
+    public String languageTag() {
+        return matching("[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", "a language's code, such as en")
+                .replace('_', '-');
+    }
+
     public String sha256() {
         String hash = matching("(?i)(sha256:)?[0-9a-f]{64}", "a SHA-256 of 64 hexadecimal digits");
         return hash.substring(hash.length() - 64).toLowerCase(Locale.ROOT);

@@ -53,5 +53,26 @@ public final class CurrentStructs {
 
     static final Struct MTMD_POSITION = Struct.named("mtmd_decoder_pos").with(JAVA_INT, "t", "x", "y", "z");
 
+    static final Struct SAMPLER_PARAMS =
+            Struct.named("llama_sampler_chain_params").with(JAVA_BOOLEAN, "no_perf");
+
+    static final Struct SPEECH_INFO = Struct.named("mtmd_gen_audio_info")
+            .with(JAVA_INT, "type", "sample_rate", "n_channels")
+            .with(ADDRESS, "model_variant")
+            .with(JAVA_INT, "n_voices");
+
+    static final Struct SPEECH_INPUT = Struct.named("mtmd_helper_gen_audio_inp")
+            .with(JAVA_BOOLEAN, "stream")
+            .with(JAVA_INT, "seq_id")
+            .with(ADDRESS, "prompt")
+            .with(JAVA_LONG, "prompt_len")
+            .with(JAVA_INT, "n_past", "out_mode")
+            .with(ADDRESS, "speaker_ref", "speaker_ref_text", "lang")
+            .with(JAVA_INT, "top_k")
+            .with(JAVA_FLOAT, "top_p", "temp")
+            .with(JAVA_INT, "seed")
+            .with(JAVA_FLOAT, "speed", "loudness", "cfg_scale")
+            .with(JAVA_INT, "flow_steps", "out_type");
+
     private CurrentStructs() {}
 }

@@ -110,6 +110,10 @@ public final class Projector implements AutoCloseable {
                 .asByteBuffer();
     }
 
+    MemorySegment pointer() {
+        return pointer;
+    }
+
     private Optional<Chunks> split(MemorySegment bitmap) {
         MemorySegment chunks = llama.asSegment(MtmdApi.CHUNKS_INIT);
         try (Arena scratch = Arena.ofConfined()) {

@@ -34,6 +34,7 @@ class HeadersTest {
             #include <utility>
             #include "llama.h"
             #include "mtmd.h"
+            #include "mtmd-helper.h"
             template <class T> constexpr int kind =
                 10 * sizeof(T) + std::is_pointer_v<T> + 2 * std::is_floating_point_v<T> + 3 * std::is_class_v<T>;
             template <> constexpr int kind<void> = 0;
@@ -47,7 +48,8 @@ class HeadersTest {
     @Test
     void everyDeclarationMatches() throws Exception {
         List<String> checks = new ArrayList<>();
-        for (Class<?> table : List.of(Api.class, CurrentApi.class, MtmdApi.class, CurrentStructs.class)) {
+        for (Class<?> table :
+                List.of(Api.class, CurrentApi.class, MtmdApi.class, SpeechApi.class, CurrentStructs.class)) {
             for (Field field : table.getDeclaredFields()) {
                 field.setAccessible(true);
                 switch (field.get(null)) {

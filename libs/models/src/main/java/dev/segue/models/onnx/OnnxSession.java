@@ -12,6 +12,8 @@ import dev.segue.models.OnnxLibrary;
 import java.nio.FloatBuffer;
 import java.nio.LongBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
@@ -107,6 +109,19 @@ public final class OnnxSession implements AutoCloseable {
             throw new IllegalStateException("ONNX Runtime failed: " + e.getMessage(), e);
         } finally {
             control.end();
+        }
+    }
+
+    /** As {@link #run}, for a graph whose outputs are all floats. It closes the inputs. */
+    public List<float[]> runForFloats(Map<String, OnnxTensor> inputs, RunControl control) {
+        try (OrtSession.Result result = run(inputs, control)) {
+            List<float[]> outputs = new ArrayList<>();
+            // The buffer is a copy on the heap.
+            result.forEach(output -> outputs.add(
+                    ((OnnxTensor) output.getValue()).getFloatBuffer().array()));
+            return outputs;
+        } finally {
+            inputs.values().forEach(OnnxTensor::close);
         }
     }
 

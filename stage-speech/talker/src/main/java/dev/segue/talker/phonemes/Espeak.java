@@ -24,6 +24,7 @@ public final class Espeak {
     private static final int INITIALIZE_DONT_EXIT = 0x8000;
     private static final int CHARS_UTF8 = 1;
     private static final int PHONEMES_IPA = 2;
+    private static final int PHONEMES_TIE = 0x80;
 
     /** The library builds its file names in buffers of 160 bytes, and silently cuts what does not fit. */
     private static final int MAX_PATH_BYTES = 120;
@@ -81,7 +82,16 @@ public final class Espeak {
      *
      * @param language one of espeak-ng's voices, such as {@code en-us}
      */
-    public synchronized String phonemes(String language, String text) {
+    public String phonemes(String language, String text) {
+        return phonemes(language, text, PHONEMES_IPA);
+    }
+
+    /** As {@link #phonemes(String, String)}, with {@code ^} between the letters that spell one sound. */
+    public String tiedPhonemes(String language, String text) {
+        return phonemes(language, text, PHONEMES_IPA | PHONEMES_TIE | ('^' << 8));
+    }
+
+    private synchronized String phonemes(String language, String text, int mode) {
         try (Arena arena = Arena.ofConfined()) {
             if (!language.equals(this.language)) {
                 this.language = "";
@@ -92,8 +102,8 @@ public final class Espeak {
                 }
                 this.language = language;
             }
-            String sounds = translate(arena, UNSAFE.matcher(text).replaceAll(" "));
-            translate(arena, RINSE);
+            String sounds = translate(arena, UNSAFE.matcher(text).replaceAll(" "), mode);
+            translate(arena, RINSE, mode);
             return LANGUAGE_SWITCH.matcher(sounds).replaceAll("").strip();
         } catch (RuntimeException | Error e) {
             throw e;
@@ -102,12 +112,12 @@ public final class Espeak {
         }
     }
 
-    private String translate(Arena arena, String text) throws Throwable {
+    private String translate(Arena arena, String text, int mode) throws Throwable {
         MemorySegment cursor = arena.allocateFrom(ADDRESS, arena.allocateFrom(text));
         MemorySegment terminator = arena.allocate(JAVA_INT);
         var sounds = new StringBuilder();
         while (cursor.get(ADDRESS, 0).address() != 0) {
-            var clause = (MemorySegment) textToPhonemes.invokeExact(cursor, CHARS_UTF8, PHONEMES_IPA, terminator);
+            var clause = (MemorySegment) textToPhonemes.invokeExact(cursor, CHARS_UTF8, mode, terminator);
             if (clause.address() == 0) {
                 break;
             }

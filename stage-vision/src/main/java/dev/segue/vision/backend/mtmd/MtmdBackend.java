@@ -14,12 +14,12 @@ import dev.segue.deployment.model.DecoderShape;
 import dev.segue.deployment.model.GgufHeader;
 import dev.segue.deployment.model.ModelSpec;
 import dev.segue.deployment.yaml.Section;
-import dev.segue.deployment.yaml.Value;
 import dev.segue.kit.HostedBackend;
 import dev.segue.kit.StageFactory;
 import dev.segue.models.GgufSet;
 import dev.segue.models.ModelException;
 import dev.segue.models.ModelStore;
+import dev.segue.models.Progress;
 import dev.segue.vision.Decoding;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -69,22 +69,20 @@ public record MtmdBackend(
             ModelSpec model = ModelSpec.read(settings);
             return new MtmdBackend(
                     model,
-                    settings.find("mmproj").map(file -> mmproj(file, model)).orElse(null),
+                    model.readMmproj(settings),
                     library,
                     settings.number(
                             "image_max_tokens", 16, 4096, library.onGpu() ? GPU_IMAGE_TOKENS : CPU_IMAGE_TOKENS),
                     Decoding.maxPixels(settings),
                     settings.bytes("cache_bytes", 0, (library.onGpu() ? 512 : 64) * ByteSizes.MIB));
         }
-
-        private static String mmproj(Value file, ModelSpec model) {
-            boolean inRepository =
-                    !model.source().startsWith("/") && !file.word().contains("/") && !file.existsBesideFile();
-            return inRepository ? file.word() : file.path().toString();
-        }
     }
 
-    GgufSet gguf(ModelStore store) {
+    public GgufSet.Pair fetch(ModelStore store, Progress progress) {
+        return gguf(store).fetchWithProjector(mmproj, model.artifactSha256(), progress);
+    }
+
+    private GgufSet gguf(ModelStore store) {
         return GgufSet.find(store, model.source())
                 .orElseThrow(() -> ModelException.invalid(
                         "%s needs a GGUF model and its mmproj, and %s is a checkpoint. Name a GGUF repository or file."

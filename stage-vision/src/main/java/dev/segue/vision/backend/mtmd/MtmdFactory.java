@@ -11,12 +11,12 @@ import dev.segue.vision.DecoderWarmUp;
 record MtmdFactory(MtmdBackend backend, ModelStore store) implements StageFactory {
     @Override
     public void prepare(StageContext context) {
-        MtmdModel.Sources.fetch(store, backend, context::progress);
+        backend.fetch(store, context::progress);
     }
 
     @Override
     public Stage<EncodeRequest, EncodeResponse> load(StageContext context) {
         DecoderWarmUp.run();
-        return new MtmdStage(context.plan(), backend, MtmdModel.Sources.fetch(store, backend, context::progress));
+        return new MtmdStage(context.plan(), backend, backend.fetch(store, context::progress));
     }
 }

@@ -7,41 +7,21 @@ import dev.segue.llama.current.CurrentLibrary;
 import dev.segue.llama.current.Device;
 import dev.segue.llama.current.Projector;
 import dev.segue.models.GgufSet;
-import dev.segue.models.ModelSource;
-import dev.segue.models.ModelStore;
-import dev.segue.models.Progress;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.ImageView;
 import dev.segue.vision.image.Picture;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
 
 /** A loaded mmproj, with the vocabulary of its language model. Any thread may split, and one encode. */
 public final class MtmdModel implements AutoCloseable {
-    /** The files, once they are here and have passed their checks. */
-    public record Sources(GgufSet.Fetched model, GgufSet.Fetched projector) {
-        public static Sources fetch(ModelStore store, MtmdBackend backend, Progress progress) {
-            GgufSet model = backend.gguf(store);
-            ModelSource file = model.projector(backend.mmproj());
-            Map<String, String> pins = new HashMap<>(backend.model().artifactSha256());
-            Map<String, String> own = Optional.ofNullable(pins.remove(file.shortName()))
-                    .map(pin -> Map.of(file.shortName(), pin))
-                    .orElse(Map.of());
-            // The mmproj first, since a thinker beside this stage is fetching the model meanwhile.
-            GgufSet.Fetched projector = GgufSet.fetch(store, new ModelSource(file.location(), own), progress);
-            return new Sources(model.fetch(pins, progress), projector);
-        }
-    }
 
     private final Device device;
     private final Model vocabulary;
     private final Projector projector;
 
-    public MtmdModel(MtmdBackend backend, Sources sources, int threads) {
+    public MtmdModel(MtmdBackend backend, GgufSet.Pair sources, int threads) {
         device = Device.of(CurrentLibrary.open(backend.library().requireFolder()), backend.gpu());
         vocabulary = device.describe(sources.model().paths());
         try {

@@ -7,6 +7,7 @@ import dev.segue.kit.ComputeQueue;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageFacts;
 import dev.segue.llama.current.Chunks;
+import dev.segue.models.GgufSet;
 import dev.segue.operations.memory.RecentCache;
 import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
@@ -49,7 +50,7 @@ final class MtmdStage implements Stage<EncodeRequest, EncodeResponse> {
     private final LongAdder reused = new LongAdder();
     private final LongAdder encoded = new LongAdder();
 
-    MtmdStage(StagePlan plan, MtmdBackend backend, MtmdModel.Sources sources) {
+    MtmdStage(StagePlan plan, MtmdBackend backend, GgufSet.Pair sources) {
         this.backend = backend;
         this.limits = plan.limits();
         this.model = new MtmdModel(backend, sources, plan.threads());

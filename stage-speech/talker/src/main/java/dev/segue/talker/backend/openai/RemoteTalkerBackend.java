@@ -15,6 +15,7 @@ import dev.segue.models.ModelStore;
 import dev.segue.relay.RelaySizing;
 import dev.segue.relay.RemoteApi;
 import dev.segue.relay.RemoteServer;
+import dev.segue.talker.TalkerStage;
 import java.util.List;
 
 /**
@@ -39,11 +40,7 @@ public record RemoteTalkerBackend(RemoteApi api, List<String> voices, String lan
             return new RemoteTalkerBackend(
                     RemoteApi.read(settings),
                     voices.isEmpty() ? List.of("alloy") : voices,
-                    settings.find("language")
-                            .map(tag -> tag.matching(
-                                            "[A-Za-z]{2,3}([-_][A-Za-z0-9]+)*", "a language's code, such as en")
-                                    .replace('_', '-'))
-                            .orElse(""));
+                    settings.find("language").map(Value::languageTag).orElse(""));
         }
     }
 
@@ -76,6 +73,6 @@ public record RemoteTalkerBackend(RemoteApi api, List<String> voices, String lan
 
     @Override
     public StageFactory factory(ModelStore store) {
-        return _ -> new RemoteTalker(this, RemoteServer.connect(api, System.getenv()));
+        return _ -> new TalkerStage(new RemoteTalker(this, RemoteServer.connect(api, System.getenv())));
     }
 }

@@ -12,11 +12,12 @@ import dev.segue.kit.StageContext;
 import dev.segue.media.Wav;
 import dev.segue.relay.RemoteApi;
 import dev.segue.relay.RemoteServer;
+import dev.segue.talker.TalkerStage;
+import dev.segue.v1.Abilities;
 import dev.segue.v1.Phrase;
 import dev.segue.v1.SpeakRequest;
 import dev.segue.v1.SpeakResponse;
 import dev.segue.v1.SpeakStart;
-import dev.segue.v1.WordSpan;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -58,7 +59,7 @@ class RemoteTalkerTest {
         RemoteTalkerBackend backend = new RemoteTalkerBackend(api, List.of("ada"), "en");
         stage = new StageHarness<>(
                 StageContext.of(StagePlan.unbudgeted(3, backend, 1)),
-                new RemoteTalker(backend, RemoteServer.connect(api, Map.of())));
+                new TalkerStage(new RemoteTalker(backend, RemoteServer.connect(api, Map.of()))));
     }
 
     @AfterEach
@@ -67,50 +68,44 @@ class RemoteTalkerTest {
     }
 
     @Test
-    void aPhraseComesAtSeguesRateWithATimeForEachWord() {
-        List<SpeakResponse> sent = say(0, "Oh", "wonders.").rest();
+    void aPhraseComesAtSeguesRateAndNothingMoreIsPromised() {
+        List<SpeakResponse> sent = say("Oh", "wonders.").rest();
 
         assertThat(asked.remove().toString())
                 .isEqualTo(
                         "{\"model\":\"tts\",\"input\":\"Oh wonders.\",\"voice\":\"ada\",\"speed\":1.5,\"response_format\":\"wav\"}");
-        assertThat(sent.getFirst().getPlan().getWordsList())
-                .extracting(WordSpan::getEndFrame)
-                .containsExactly(12_000L, 48_000L);
+        assertThat(sent.getFirst().getPlan().getFrames()).isEqualTo(48_000);
+        assertThat(stage.describe().getAbilities())
+                .returns(false, Abilities::getResumes)
+                .returns(false, Abilities::getTimesWords);
         assertThat(frames(sent)).isEqualTo(48_000);
         assertThat(stage.describe().getAbilities().getVoiceLanguagesMap()).isEqualTo(Map.of("ada", "en"));
     }
 
     @Test
-    void whatALostReplicaHadSentIsSkippedEvenIfThisTakeIsShorter() {
-        assertThat(frames(say(40_000, "Hello.").rest())).isEqualTo(8000);
-        assertThat(frames(say(50_000, "Hello.").rest())).isZero();
-    }
-
-    @Test
     void anAnswerThatIsNoSoundOrTooLongIsTheServersFault() {
         answer = "<html>Hello</html>".getBytes(UTF_8);
-        assertThatThrownBy(say(0, "Hello.")::rest).hasMessageContaining("cannot be played");
+        assertThatThrownBy(say("Hello.")::rest).hasMessageContaining("cannot be played");
         answer = Wav.file(new byte[RemoteTalker.MAX_FILE_BYTES], 24_000);
-        assertThatThrownBy(say(0, "Hello.")::rest).hasMessageContaining("for one phrase");
+        assertThatThrownBy(say("Hello.")::rest).hasMessageContaining("for one phrase");
     }
 
     @Test
     void anAbortDoesNotWaitForTheServer() throws InterruptedException {
         answer = null;
-        HarnessCall<SpeakRequest, SpeakResponse> call = say(0, "Hello.");
+        HarnessCall<SpeakRequest, SpeakResponse> call = say("Hello.");
         asked.take();
 
         assertThat(call.abort().getAborted()).isTrue();
     }
 
-    private HarnessCall<SpeakRequest, SpeakResponse> say(long skipFrames, String... words) {
+    private HarnessCall<SpeakRequest, SpeakResponse> say(String... words) {
         return stage.open()
                 .send(SpeakRequest.newBuilder()
                         .setStart(SpeakStart.newBuilder().setVoice("ada").setSpeed(1.5f))
                         .build())
                 .send(SpeakRequest.newBuilder()
-                        .setPhrase(
-                                Phrase.newBuilder().addAllWords(List.of(words)).setSkipFrames(skipFrames))
+                        .setPhrase(Phrase.newBuilder().addAllWords(List.of(words)))
                         .build())
                 .endInput();
     }

@@ -1,8 +1,8 @@
 package dev.segue.talker.backend.piper;
 
-import static dev.segue.talker.backend.piper.Talkers.START;
-import static dev.segue.talker.backend.piper.Talkers.phrase;
-import static dev.segue.talker.backend.piper.Talkers.say;
+import static dev.segue.talker.Talkers.START;
+import static dev.segue.talker.Talkers.phrase;
+import static dev.segue.talker.Talkers.say;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -12,7 +12,8 @@ import ai.onnx.proto.OnnxMl.NodeProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import dev.segue.models.Checkpoint;
 import dev.segue.models.ModelStore;
-import dev.segue.talker.backend.piper.Talkers.Heard;
+import dev.segue.talker.Talkers;
+import dev.segue.talker.Talkers.Heard;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,17 +1,18 @@
 package dev.segue.talker.backend.piper;
 
-import static dev.segue.talker.backend.piper.Talkers.START;
-import static dev.segue.talker.backend.piper.Talkers.phrase;
-import static dev.segue.talker.backend.piper.Talkers.say;
-import static dev.segue.talker.backend.piper.Talkers.send;
-import static dev.segue.talker.backend.piper.Talkers.shared;
+import static dev.segue.talker.Talkers.START;
+import static dev.segue.talker.Talkers.phrase;
+import static dev.segue.talker.Talkers.say;
+import static dev.segue.talker.Talkers.send;
+import static dev.segue.talker.Talkers.shared;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import dev.segue.models.ModelStore;
 import dev.segue.proto.SegueException;
-import dev.segue.talker.backend.piper.Talkers.Heard;
+import dev.segue.talker.Talkers;
+import dev.segue.talker.Talkers.Heard;
 import dev.segue.v1.CallOpen;
 import dev.segue.v1.Credit;
 import dev.segue.v1.DescribeResponse;

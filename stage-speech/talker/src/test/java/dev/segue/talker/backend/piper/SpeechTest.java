@@ -1,15 +1,16 @@
 package dev.segue.talker.backend.piper;
 
-import static dev.segue.talker.backend.piper.Talkers.START;
-import static dev.segue.talker.backend.piper.Talkers.phrase;
-import static dev.segue.talker.backend.piper.Talkers.rms;
-import static dev.segue.talker.backend.piper.Talkers.say;
-import static dev.segue.talker.backend.piper.Talkers.shared;
+import static dev.segue.talker.Talkers.START;
+import static dev.segue.talker.Talkers.phrase;
+import static dev.segue.talker.Talkers.rms;
+import static dev.segue.talker.Talkers.say;
+import static dev.segue.talker.Talkers.shared;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.protobuf.ByteString;
-import dev.segue.talker.backend.piper.Talkers.Heard;
+import dev.segue.talker.Synthesiser;
+import dev.segue.talker.Talkers.Heard;
 import dev.segue.v1.Phrase;
 import dev.segue.v1.WordSpan;
 import java.util.List;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("models")
 final class SpeechTest {
     private static final String SENTENCE = "The boats come home before the storm, and nobody knows why.";
-    private static final int MS = PhraseSpeech.RATE_HZ / 1000;
+    private static final int MS = Synthesiser.RATE_HZ / 1000;
 
     @Test
     void aPhraseIsAsLongAsItsPlanAndStartsWithASmallWindow() {

@@ -1,9 +1,10 @@
 package dev.segue.talker.backend.piper.voice;
 
+import dev.segue.talker.graph.Rows;
 import java.nio.FloatBuffer;
 
 /** A stretch of an utterance's frames, ready for the vocoder. */
-public final class Latents {
+final class Latents {
     final int speaker;
     final int samplesPerFrame;
     final int from;
@@ -19,11 +20,6 @@ public final class Latents {
     }
 
     FloatBuffer slice(int start, int end) {
-        int channels = rows.length / (to - from);
-        FloatBuffer slice = FloatBuffer.allocate(channels * (end - start));
-        for (int channel = 0; channel < channels; channel++) {
-            slice.put(rows, channel * (to - from) + start - from, end - start);
-        }
-        return slice.flip();
+        return Rows.columns(rows, rows.length / (to - from), start - from, end - from);
     }
 }

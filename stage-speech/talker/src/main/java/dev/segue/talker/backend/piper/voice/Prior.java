@@ -1,13 +1,18 @@
 package dev.segue.talker.backend.piper.voice;
 
+import dev.segue.models.onnx.RunControl;
+import dev.segue.talker.planned.Delivery;
+import dev.segue.talker.planned.PlannedVoice;
+import dev.segue.talker.sound.Tempo;
 import java.nio.FloatBuffer;
 import java.util.SplittableRandom;
 
 /** A planned utterance: when each sound is made, and the distribution that its frames are drawn from. */
-public final class Prior {
-    /** Any faster and the voice drops sounds, so the rest of the speed comes from a {@link TimeSqueeze}. */
+final class Prior implements PlannedVoice.Score {
+    /** Any faster and the voice drops sounds, so the rest of the speed comes from a {@link Tempo}. */
     private static final double MAX_VOICE_SPEED = 1.2;
 
+    private final Voice voice;
     private final Delivery delivery;
     private final int samplesPerFrame;
     private final int[] firstIds;
@@ -19,7 +24,15 @@ public final class Prior {
      * {@code mean} and {@code spread} hold a row for each channel and a column for each id; {@code firstIds} gives each
      * sound's first id, and then the id that ends the utterance.
      */
-    Prior(Delivery delivery, int vocodedPerFrame, int[] firstIds, float[] durations, float[] mean, float[] spread) {
+    Prior(
+            Voice voice,
+            Delivery delivery,
+            int vocodedPerFrame,
+            int[] firstIds,
+            float[] durations,
+            float[] mean,
+            float[] spread) {
+        this.voice = voice;
         this.delivery = delivery;
         this.firstIds = firstIds;
         this.mean = mean;
@@ -36,17 +49,25 @@ public final class Prior {
     }
 
     /** At the voice's own rate, once squeezed. */
+    @Override
     public int samplesPerFrame() {
         return samplesPerFrame;
     }
 
+    @Override
     public int frames() {
         return startFrames[startFrames.length - 1];
     }
 
-    /** When a sound starts; one past the last sound gives the time at which that one ends. */
+    @Override
     public int frameOf(int sound) {
         return startFrames[firstIds[sound]];
+    }
+
+    @Override
+    public PlannedVoice.Block block(int from, int to, RunControl control) {
+        Latents latents = voice.latents(this, from, to, control);
+        return (start, end, brake) -> voice.vocode(latents, start, end, brake);
     }
 
     Delivery delivery() {

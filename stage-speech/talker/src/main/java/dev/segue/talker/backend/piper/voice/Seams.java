@@ -3,6 +3,7 @@ package dev.segue.talker.backend.piper.voice;
 import ai.onnx.proto.OnnxMl.GraphProto;
 import ai.onnx.proto.OnnxMl.NodeProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
+import dev.segue.talker.graph.GraphCut;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.function.Predicate;
@@ -35,13 +36,13 @@ record Seams(
                 .filter(weights -> weights.getName().endsWith("dec.conv_pre.weight") && weights.getDimsCount() == 3)
                 .findFirst()
                 .orElseThrow(() -> new NoSuchElementException("dec.conv_pre.weight"));
-        String latents = reader(nodes, "Conv", firstWeights.getName()).getInput(0);
+        String latents = GraphCut.reader(nodes, "Conv", firstWeights.getName()).getInput(0);
 
         NodeProto ceil = first(nodes, "Ceil", _ -> true);
         int split = nodes.indexOf(ceil);
         NodeProto durationNoise = first(nodes.subList(0, split), "RandomNormalLike", _ -> true);
         NodeProto priorNoise = first(nodes.subList(split, nodes.size()), "RandomNormalLike", _ -> true);
-        NodeProto spread = reader(nodes, "Mul", priorNoise.getOutput(0));
+        NodeProto spread = GraphCut.reader(nodes, "Mul", priorNoise.getOutput(0));
         String frameMean = priorNoise.getInput(0);
         String frameLogScale = maker(nodes, "Exp", spread.getInput(1)).getInput(0);
         return new Seams(
@@ -49,7 +50,7 @@ record Seams(
                 beforeRepeat(nodes, frameMean),
                 beforeRepeat(nodes, frameLogScale),
                 ceil.getOutput(0),
-                reader(nodes, "Add", frameMean).getOutput(0),
+                GraphCut.reader(nodes, "Add", frameMean).getOutput(0),
                 maker(nodes, "Mul", latents).getInput(1),
                 latents,
                 firstWeights.getDims(1));
@@ -66,14 +67,10 @@ record Seams(
         return first(nodes, type, node -> node.getOutputList().contains(value));
     }
 
-    private static NodeProto reader(List<NodeProto> nodes, String type, String value) {
-        return first(nodes, type, node -> node.getInputList().contains(value));
-    }
-
     private static NodeProto first(List<NodeProto> nodes, String type, Predicate<NodeProto> test) {
-        return nodes.stream()
-                .filter(node -> node.getOpType().equals(type) && test.test(node))
-                .findFirst()
-                .orElseThrow(() -> new NoSuchElementException("the expected " + type + " node"));
+        return GraphCut.first(
+                nodes,
+                "the expected " + type + " node",
+                node -> node.getOpType().equals(type) && test.test(node));
     }
 }

@@ -1,14 +1,15 @@
 package dev.segue.talker.backend.piper.voice;
 
-import static dev.segue.talker.backend.piper.voice.GraphCut.declare;
-import static dev.segue.talker.backend.piper.voice.GraphCut.longs;
-import static dev.segue.talker.backend.piper.voice.GraphCut.node;
+import static dev.segue.talker.graph.GraphCut.declare;
+import static dev.segue.talker.graph.GraphCut.longs;
+import static dev.segue.talker.graph.GraphCut.node;
 
 import ai.onnx.proto.OnnxMl.AttributeProto;
 import ai.onnx.proto.OnnxMl.GraphProto;
 import ai.onnx.proto.OnnxMl.NodeProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import ai.onnx.proto.OnnxMl.TensorProto.DataType;
+import dev.segue.talker.graph.GraphCut;
 import java.util.HashSet;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -39,6 +40,7 @@ record VocoderGraph(GraphProto graph, int samplesPerFrame, int marginFrames, int
     static VocoderGraph of(GraphProto voice, Seams seams) {
         GraphProto flat = new GraphCut(voice)
                 .input(LATENTS, seams.latents(), 1, seams.channels(), 1, -1)
+                .keep(Voice.SPEAKER)
                 .output(SAMPLES, voice.getOutput(0).getName())
                 .build();
         var reach = new Reach(flat, LATENTS);

@@ -7,29 +7,39 @@ import dev.segue.models.PreparedModel;
 import dev.segue.models.onnx.OnnxSession;
 import dev.segue.models.onnx.RunControl;
 import dev.segue.talker.phonemes.Espeak;
+import dev.segue.talker.planned.Delivery;
+import dev.segue.talker.planned.PlannedVoice;
+import dev.segue.talker.sound.Tempo;
 import java.nio.FloatBuffer;
 import java.nio.LongBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
 
 /**
- * A loaded Piper voice: {@link #plan}, then {@link #latents} and {@link #vocode} for any stretch of the plan.
+ * A loaded Piper voice.
  *
  * <p>Several threads may use it at once, but each run stays on its caller's thread. ONNX Runtime's sums come out
  * differently when it shares them between threads, and a replica must give the same samples as any other.
  */
-public final class Voice implements AutoCloseable {
+public final class Voice implements PlannedVoice, AutoCloseable {
     static final String ENCODER = "encoder.onnx";
     static final String FLOW = "flow.onnx";
     static final String VOCODER = "vocoder.onnx";
     static final String DURATION_NOISE = "segue.duration_noise";
     static final String PRIOR = "segue.prior";
     static final String SPEAKER = "sid";
+
+    /**
+     * The first window, of 190 ms, is made in a hundredth of a second. Margins add a tenth to the cost of the longest,
+     * which keeps a more urgent call waiting for 60 ms at most. The flow needs wide margins, so it runs once for as many
+     * windows as most sentences have.
+     */
+    private static final Windows WINDOWS = new Windows(16, 3, 96, 6 * 96, 4);
 
     private final VoiceConfig config;
     private final VoiceLayout layout;
@@ -57,12 +67,42 @@ public final class Voice implements AutoCloseable {
         return config;
     }
 
-    /** The sounds of {@code text}, one char each. */
+    @Override
+    public int sampleRateHz() {
+        return config.sampleRateHz();
+    }
+
+    @Override
+    public String language() {
+        return config.language();
+    }
+
+    @Override
+    public Windows windows() {
+        return WINDOWS;
+    }
+
+    /** espeak-ng can read numbers in any language; a voice that reads letters gets its alphabet. */
+    @Override
+    public String sampleText() {
+        if (!config.language().isEmpty()) {
+            return "21 7 149 60 3 85.";
+        }
+        return config.ids().keySet().stream()
+                .filter(Character::isLetter)
+                .sorted()
+                .limit(40)
+                .map(String::valueOf)
+                .collect(Collectors.joining());
+    }
+
+    @Override
     public String sounds(String text) {
         return config.sounds(espeak, text);
     }
 
-    public Prior plan(String sounds, Delivery delivery, RunControl control) {
+    @Override
+    public Score plan(String sounds, Delivery delivery, RunControl control) {
         int[] firstIds = new int[sounds.length() + 1];
         List<Long> ids = config.idsOf(sounds, firstIds);
         var random = new SplittableRandom(delivery.part(-1).seed());
@@ -82,11 +122,11 @@ public final class Voice implements AutoCloseable {
         for (int i = 0; i < spread.length; i++) {
             spread[i] = (float) StrictMath.exp(spread[i]) * config.noiseScale();
         }
-        return new Prior(delivery, layout.samplesPerFrame(), firstIds, outputs.get(2), outputs.get(0), spread);
+        return new Prior(this, delivery, layout.samplesPerFrame(), firstIds, outputs.get(2), outputs.get(0), spread);
     }
 
     /** What {@link #vocode} needs for any window between these frames. */
-    public Latents latents(Prior prior, int from, int to, RunControl control) {
+    Latents latents(Prior prior, int from, int to, RunControl control) {
         int margin = layout.flowMarginFrames() + layout.vocoderMarginFrames();
         int start = Math.max(0, from - margin);
         int end = Math.min(prior.frames(), to + margin);
@@ -100,7 +140,7 @@ public final class Voice implements AutoCloseable {
     }
 
     /** The samples of a window of frames, at the voice's own rate and with its gain. */
-    public float[] vocode(Latents latents, int from, int to, RunControl control) {
+    float[] vocode(Latents latents, int from, int to, RunControl control) {
         int start = Math.max(latents.from, from - layout.vocoderMarginFrames());
         int end = Math.min(latents.to, to + layout.vocoderMarginFrames());
         int keepFrom = Math.max(start, from - layout.vocoderInnerMarginFrames());
@@ -115,7 +155,7 @@ public final class Voice implements AutoCloseable {
         for (int i = 0; i < samples.length; i++) {
             samples[i] *= layout.gain();
         }
-        return TimeSqueeze.to((to - from) * latents.samplesPerFrame, samples, config.sampleRateHz());
+        return Tempo.to((to - from) * latents.samplesPerFrame, samples, config.sampleRateHz());
     }
 
     @Override
@@ -131,15 +171,7 @@ public final class Voice implements AutoCloseable {
         if (layout.takesSpeaker()) {
             inputs.put(SPEAKER, scalar(speaker));
         }
-        try (var result = session.run(inputs, control)) {
-            List<float[]> outputs = new ArrayList<>();
-            // The buffer is a copy on the heap.
-            result.forEach(output -> outputs.add(
-                    ((OnnxTensor) output.getValue()).getFloatBuffer().array()));
-            return outputs;
-        } finally {
-            inputs.values().forEach(OnnxTensor::close);
-        }
+        return session.runForFloats(inputs, control);
     }
 
     private static OnnxTensor scalar(long value) {

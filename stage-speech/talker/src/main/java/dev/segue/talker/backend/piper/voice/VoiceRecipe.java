@@ -2,15 +2,19 @@ package dev.segue.talker.backend.piper.voice;
 
 import ai.onnx.proto.OnnxMl.GraphProto;
 import ai.onnx.proto.OnnxMl.ModelProto;
-import ai.onnxruntime.OrtSession.SessionOptions.OptLevel;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.segue.models.Checkpoint;
 import dev.segue.models.ModelException;
 import dev.segue.models.Progress;
 import dev.segue.models.Recipe;
-import dev.segue.models.onnx.OnnxSession;
+import dev.segue.models.onnx.RunControl;
+import dev.segue.talker.graph.GraphCut;
+import dev.segue.talker.graph.SourceModel;
 import dev.segue.talker.phonemes.Espeak;
 import dev.segue.talker.phonemes.EspeakFiles;
+import dev.segue.talker.planned.Delivery;
+import dev.segue.talker.planned.PlannedVoice;
+import dev.segue.talker.sound.Loudness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +63,10 @@ public final class VoiceRecipe {
         progress.report(label, 3, STEPS);
 
         try (var voice = new Voice(folder, config, layout, Espeak.load(espeak), "cpu")) {
-            layout = layout.withGain(Loudness.gainFor(voice));
+            var control = new RunControl();
+            PlannedVoice.Score sample = voice.plan(voice.sounds(voice.sampleText()), new Delivery(0, 1, 0), control);
+            layout = layout.withGain(
+                    Loudness.gainFor(sample.block(0, sample.frames(), control).vocode(0, sample.frames(), control)));
         }
         Files.writeString(folder.resolve(LAYOUT), layout.toJson().toString());
         progress.report(label, STEPS, STEPS);
@@ -70,19 +77,21 @@ public final class VoiceRecipe {
         Seams seams = Seams.of(whole);
         GraphProto encoder = new GraphCut(whole)
                 .input(Voice.DURATION_NOISE, seams.durationNoise(), 1, 2, -1)
+                .keep(Voice.SPEAKER)
                 .output("segue.mean", seams.mean())
                 .output("segue.log_scale", seams.logScale())
                 .output("segue.durations", seams.durations())
                 .build();
         GraphProto flow = new GraphCut(whole)
                 .input(Voice.PRIOR, seams.prior(), 1, seams.channels(), -1)
+                .keep(Voice.SPEAKER)
                 .ones(seams.frameMask())
                 .output(VocoderGraph.LATENTS, seams.latents())
                 .build();
         VocoderGraph vocoder = VocoderGraph.of(whole, seams);
-        save(model, encoder, folder.resolve(Voice.ENCODER));
-        save(model, flow, folder.resolve(Voice.FLOW));
-        save(model, vocoder.graph(), folder.resolve(Voice.VOCODER));
+        SourceModel.save(model, encoder, folder.resolve(Voice.ENCODER));
+        SourceModel.save(model, flow, folder.resolve(Voice.FLOW));
+        SourceModel.save(model, vocoder.graph(), folder.resolve(Voice.VOCODER));
         return new VoiceLayout(
                 Math.toIntExact(seams.channels()),
                 vocoder.samplesPerFrame(),
@@ -91,21 +100,5 @@ public final class VoiceRecipe {
                 vocoder.innerMarginFrames(),
                 whole.getInputList().stream().anyMatch(input -> input.getName().equals(Voice.SPEAKER)),
                 1);
-    }
-
-    /** Only the basic optimisations suit every device, but they are the slow ones: they fold thousands of constants. */
-    private static void save(ModelProto model, GraphProto graph, Path file) throws IOException {
-        Path draft = Files.write(
-                file.resolveSibling("draft.onnx"),
-                model.toBuilder().setGraph(graph).build().toByteArray());
-        OnnxSession.open(draft, 1, "cpu", options -> {
-                    options.setOptimizationLevel(OptLevel.BASIC_OPT);
-                    options.setOptimizedModelFilePath(file.toString());
-                    options.addConfigEntry(
-                            "session.optimized_model_external_initializers_file_name", file.getFileName() + ".data");
-                    options.addConfigEntry("session.disable_prepacking", "1");
-                })
-                .close();
-        Files.delete(draft);
     }
 }

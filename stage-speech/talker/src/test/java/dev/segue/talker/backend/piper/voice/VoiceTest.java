@@ -12,6 +12,7 @@ import dev.segue.models.Progress;
 import dev.segue.models.onnx.RunControl;
 import dev.segue.talker.phonemes.Espeak;
 import dev.segue.talker.phonemes.EspeakFiles;
+import dev.segue.talker.planned.Delivery;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ final class VoiceTest {
         PreparedModel model = STORE.prepare(source, VoiceRecipe.with(ESPEAK), Progress.NONE);
         var control = new RunControl();
         try (Voice voice = Voice.load(model, Espeak.load(ESPEAK), "cpu")) {
-            Prior prior =
+            Prior prior = (Prior)
                     voice.plan(voice.sounds("The boats come home before the storm."), new Delivery(0, 1, 3), control);
             float[] whole = voice.vocode(voice.latents(prior, 0, prior.frames(), control), 0, prior.frames(), control);
 

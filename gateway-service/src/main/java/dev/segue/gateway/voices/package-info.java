@@ -1,0 +1,2 @@
+/** The voices that callers have uploaded. */
+package dev.segue.gateway.voices;
