@@ -40,6 +40,8 @@ with_npm_archive() {
 }
 
 fetch python e2e/python/requirements.txt with_pip
+# These need an older protobuf than the gRPC tools do.
+fetch frameworks e2e/python/frameworks.txt with_pip
 fetch conda scripts/conda-tools.txt with_conda
 fetch node scripts/node-tools.json with_npm
 fetch kokoro scripts/kokoro-voices.txt with_npm_archive

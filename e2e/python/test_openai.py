@@ -8,7 +8,7 @@ from typing import Literal
 import openai
 import pydantic
 import pytest
-from samples import CAPITAL, COLOUR, ROOT, data_url, plain_picture, spoken
+from samples import CAPITAL, COLOUR, ROOT, data_url, plain_picture, spoken, wav
 
 SENTENCE = "The road went past a farm and over a small bridge."
 
@@ -114,3 +114,20 @@ def test_refusals_are_the_sdks_own_errors(client):
     with pytest.raises(openai.NotFoundError, match="previous_response_id"):
         client.responses.retrieve("resp_1")
     assert [model.id for model in client.models.list()] == ["omni"]
+
+
+def test_words_are_timed_and_a_translation_says_so(client):
+    file = wav(spoken(client, "The boats come home."))
+    heard = client.audio.transcriptions.create(
+        model="any", file=file, response_format="verbose_json", timestamp_granularities=["word"]
+    )
+    assert [word.word.lower() for word in heard.words] == ["the", "boats", "come", "home"]
+    assert all(word.start < word.end <= heard.duration for word in heard.words)
+    assert client.audio.translations.create(model="any", file=file, response_format="verbose_json").task == "translate"
+
+
+def test_a_video_url_is_watched(client):
+    video = base64.b64encode((ROOT / "stage-vision/src/test/resources/video/streamed.webm").read_bytes()).decode()
+    content = [{"type": "video_url", "video_url": {"url": "data:video/webm;base64," + video}}]
+    reply = client.chat.completions.create(model="any", messages=[{"role": "user", "content": content}], max_tokens=1)
+    assert reply.usage.prompt_tokens > 4 * 64

@@ -7,13 +7,14 @@ from typing import Literal
 import agents
 import pydantic
 import pytest
-from agents.realtime import RealtimeAgent, RealtimeRunner
+from agents.realtime import RealtimeAgent, RealtimeModelSendSessionUpdate, RealtimeRunner
 from agents.voice import AudioInput, SingleAgentVoiceWorkflow, VoicePipeline
 from numpy import concatenate, frombuffer
 from openai.types.responses import Response, ResponseStreamEvent
 from samples import CAPITAL, COLOUR, data_url, plain_picture, spoken, wav
 
 agents.set_tracing_disabled(True)
+WEATHER = "What is the temperature in Rome?"
 
 
 @pytest.fixture(autouse=True)
@@ -68,23 +69,30 @@ def test_an_agent_calls_a_tool_and_takes_its_result(weather, run):
     tool, asked = weather
     settings = agents.ModelSettings(tool_choice="required", temperature=0, parallel_tool_calls=False)
     agent = agents.Agent(name="desk", tools=[tool], model_settings=settings, tool_use_behavior="stop_on_first_tool")
-    result = run(agents.Runner.run(agent, "What is the temperature in Rome?"))
+    result = run(agents.Runner.run(agent, WEATHER))
     assert (asked, result.final_output) == (["Rome"], "It is 31 degrees in Rome.")
 
 
-def test_a_realtime_agent_answers_without_an_error(run):
+def test_a_realtime_agent_calls_a_tool_and_says_its_answer(weather, run):
+    tool, asked = weather
+
     async def converse():
         url = f"ws://{os.environ['SEGUE_HTTP']}/v1/realtime"
+        config = {"url": url, "initial_model_settings": {"tool_choice": "required"}}
         kinds = []
-        async with await RealtimeRunner(RealtimeAgent(name="desk")).run(model_config={"url": url}) as session:
-            await session.send_message(CAPITAL)
+        async with await RealtimeRunner(RealtimeAgent(name="desk", tools=[tool])).run(model_config=config) as session:
+            await session.send_message(WEATHER)
             async for event in session:
                 assert event.type != "error", event
                 kinds.append(event.type)
-                if event.type == "agent_end":
+                if event.type == "tool_start":
+                    await session.model.send_event(RealtimeModelSendSessionUpdate({"tool_choice": "none"}))
+                if event.type == "agent_end" and "audio" in kinds:
                     return kinds
 
-    assert "audio" in run(asyncio.wait_for(converse(), 120))
+    kinds = run(asyncio.wait_for(converse(), 120))
+    assert set(asked) == {"Rome"}
+    assert kinds.index("tool_end") < kinds.index("audio")
 
 
 def test_a_voice_pipeline_says_what_its_agent_wrote(client, run):
@@ -96,6 +104,20 @@ def test_a_voice_pipeline_says_what_its_agent_wrote(client, run):
 
     speech = run(asyncio.wait_for(converse(), 120)).tobytes()
     assert "paris" in client.audio.transcriptions.create(model="any", file=wav(speech), language="en").text.lower()
+
+
+def test_a_voice_pipeline_calls_a_tool(client, weather, run):
+    tool, asked = weather
+    tool.is_enabled = lambda *_: not asked
+
+    async def converse():
+        settings = agents.ModelSettings(tool_choice="required", temperature=0, parallel_tool_calls=False, max_tokens=40)
+        workflow = SingleAgentVoiceWorkflow(agents.Agent(name="desk", tools=[tool], model_settings=settings))
+        result = await VoicePipeline(workflow=workflow).run(AudioInput(frombuffer(spoken(client, WEATHER), "<i2")))
+        return [event.type async for event in result.stream()]
+
+    assert "voice_stream_event_audio" in run(asyncio.wait_for(converse(), 120))
+    assert asked == ["Rome"]
 
 
 def test_speech_takes_instructions_that_it_cannot_follow(client):

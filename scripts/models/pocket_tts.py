@@ -1,4 +1,4 @@
-"""A tiny Pocket TTS, by the names and shapes that llama.cpp loads. It makes noise that follows its text and its voice."""
+"""A tiny Pocket TTS, by the names and shapes that llama.cpp loads. Its noise follows its text and its voice."""
 
 from pathlib import Path
 

@@ -32,6 +32,8 @@ final class Question {
 
     private static final String ABOUT_AN_IMAGE = "Describe this image.";
 
+    private static final String ABOUT_A_VIDEO = "Describe this video.";
+
     private enum Detail {
         AUTO,
         LOW,
@@ -43,6 +45,9 @@ final class Question {
 
     @Option(names = "--image", paramLabel = "FILE", description = "A picture to ask about. May be repeated.")
     private List<Path> images = new ArrayList<>();
+
+    @Option(names = "--video", paramLabel = "FILE", description = "A video to ask about.")
+    private @Nullable Path video;
 
     @Option(names = "--audio", paramLabel = "FILE", description = "A recording of the question.")
     private @Nullable Path audio;
@@ -83,6 +88,9 @@ final class Question {
             case HIGH -> ImageDetail.IMAGE_DETAIL_HIGH;
         };
         images.forEach(image -> parts.add(Parts.image(read(image), look)));
+        if (video != null) {
+            parts.add(Parts.video(read(video)));
+        }
         if (audio != null) {
             parts.add(Parts.recording(read(audio)));
         }
@@ -94,7 +102,7 @@ final class Question {
         } else if (parts.isEmpty()) {
             throw CommandException.badInput("There is nothing to ask. Give TEXT, --audio FILE or --image FILE.");
         } else if (audio == null) {
-            parts.add(Parts.text(ABOUT_AN_IMAGE));
+            parts.add(Parts.text(video == null ? ABOUT_AN_IMAGE : ABOUT_A_VIDEO));
         }
         Message question = Requests.user(parts.toArray(Part[]::new));
         GenerateRequest.Builder request =
@@ -113,10 +121,10 @@ final class Question {
 
     Set<StageRole> roles() {
         Set<StageRole> roles = EnumSet.of(StageRole.THINKER);
-        if (!images.isEmpty()) {
+        if (!images.isEmpty() || video != null) {
             roles.add(StageRole.VISION);
         }
-        if (audio != null) {
+        if (audio != null || video != null) {
             roles.add(StageRole.TRANSCRIBER);
         }
         if (speak != null) {

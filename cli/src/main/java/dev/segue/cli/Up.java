@@ -5,6 +5,7 @@ import dev.segue.deployment.ledger.Reservations;
 import dev.segue.deployment.planner.Plans;
 import dev.segue.deployment.planner.SizedPlan;
 import dev.segue.launcher.Jvm;
+import dev.segue.models.ModelStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -55,6 +56,9 @@ final class Up implements Callable<Integer> {
         Path config = pipeline.config(segue);
         if (dryRun) {
             SizedPlan sized = Plans.explain(config);
+            sized.plan().stages().stream()
+                    .filter(stage -> stage.endpoints().isEmpty())
+                    .forEach(stage -> stage.backend().requireFetchable(ModelStore.fromEnvironment()));
             PlanReport.print(sized, segue.out);
             Reservations.checkHost(sized.plan());
             return ExitCode.OK;

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +37,18 @@ class DryRunTest {
 
         assertThat(result.err()).contains("host_ram capacity of 549755813888000 bytes", "available");
         assertThat(result.status()).isEqualTo(1);
+    }
+
+    @Test
+    @Tag("models")
+    void failsForAVoiceThatCannotBeHad() throws IOException {
+        Path config = Files.writeString(
+                folder.resolve("deploy.yaml"),
+                "stages: [{backend: {name: onnx.piper.v1, voices: [en_US-nobody-medium]}}]");
+        Result result = terminal.run("up", "--dry-run", "--config", config);
+
+        assertThat(result.err()).contains("en_US-nobody-medium");
+        assertThat(result.status()).isNotZero();
     }
 
     private Result dryRun(String capacity) throws IOException {

@@ -6,6 +6,7 @@ import dev.segue.v1.ImageDetail;
 import dev.segue.v1.Part;
 import dev.segue.v1.Pcm;
 import dev.segue.v1.Recording;
+import dev.segue.v1.Video;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,6 +30,16 @@ public final class Parts {
     public static Part image(byte[] file, ImageDetail detail) {
         return Part.newBuilder()
                 .setImage(Image.newBuilder().setData(ByteString.copyFrom(file)).setDetail(detail))
+                .build();
+    }
+
+    public static Part video(Path file) throws IOException {
+        return video(Files.readAllBytes(file));
+    }
+
+    public static Part video(byte[] file) {
+        return Part.newBuilder()
+                .setVideo(Video.newBuilder().setData(ByteString.copyFrom(file)))
                 .build();
     }
 

@@ -21,6 +21,11 @@ class ClientsTest {
     }
 
     @Test
+    void liveKitAndPipecat() {
+        Programs.pytest(Programs.ROOT.resolve(".tools/frameworks/bin/pytest"), "test_frameworks.py", addresses);
+    }
+
+    @Test
     void itsRealtimeClient() {
         Programs.pytest("test_realtime.py", addresses);
     }

@@ -81,6 +81,12 @@ public final class Programs {
         assumeTrue(
                 attempt(ROOT, Map.of(), imports).exitCode() == 0,
                 "the packages in e2e/python/requirements.txt are not installed");
+        pytest(pytest, file, environment);
+    }
+
+    /** With the pytest of another Python environment. */
+    public static void pytest(Path pytest, String file, Map<String, String> environment) {
+        assumeTrue(Files.isExecutable(pytest), pytest + " is not installed");
         String output =
                 run(environment, List.of(pytest.toString(), "-q", "-p", "no:cacheprovider", "e2e/python/" + file));
         assertThat(output.strip().lines().toList().getLast()).contains("passed").doesNotContain("skipped");

@@ -5,6 +5,7 @@ import static dev.segue.e2e.Samples.ask;
 import static dev.segue.e2e.Statuses.awaitBusy;
 import static dev.segue.e2e.Statuses.awaitStatus;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.segue.client.Parts;
 import dev.segue.client.Reply;
@@ -70,6 +71,22 @@ class RealFailoverTest {
         assertThat(moved.pcm()).isEqualTo(undisturbed.pcm());
     }
 
+    @Test
+    void kokoroGoesOnFromTheVeryNextSampleToo() {
+        String voices = System.getenv("SEGUE_TEST_KOKORO_VOICES");
+        assumeTrue(voices != null, "SEGUE_TEST_KOKORO_VOICES is not set");
+        String yaml =
+                "{gateway: {liveness_timeout: 15}, stages: [{replicas: 2, backend: {name: onnx.kokoro.v1, voices: ['%s/af_heart.bin']}}]}".formatted(voices);
+        GenerateRequest.Builder request = Requests.say("Unquestionably, the boats come home before the storm.")
+                .setSampling(Samples.GREEDY);
+        try (Mesh own = Mesh.start(SharedMesh.config(yaml));
+                SegueClient caller = SegueClient.connect(own.grpcAddress())) {
+            assertThat(disturb(caller, request, "talker", "KILL", GenerateResponse::hasAudio)
+                            .pcm())
+                    .isEqualTo(Samples.stream(caller, request).pcm());
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void theThinkerGoesOnFromTheTokensAlreadySent(Signal signal) {
@@ -92,8 +109,8 @@ class RealFailoverTest {
         GenerateRequest.Builder request = ask(text(Samples.LONG_QUESTION))
                 .setFormat(ReplyFormat.newBuilder().setJsonSchema(schema));
 
-        Streamed moved =
-                disturb(request, "thinker", "TERM", event -> event.getText().contains(","));
+        Streamed moved = disturb(
+                client, request, "thinker", "TERM", event -> event.getText().contains(","));
 
         assertThat(moved.text().replaceAll("\\s", "")).matches("\\[\\d\\d?(,\\d\\d?){59}]");
     }
@@ -142,13 +159,18 @@ class RealFailoverTest {
 
     private static Streamed disturb(
             GenerateRequest.Builder request, String role, Signal signal, Predicate<GenerateResponse> after) {
-        return disturb(request, role, signal.name(), after);
+        return disturb(client, request, role, signal.name(), after);
     }
 
     /** Signals the busy replica once an event matches {@code after}, or as soon as it is busy if that is null. */
     private static Streamed disturb(
-            GenerateRequest.Builder request, String role, String signal, Predicate<GenerateResponse> after) {
+            SegueClient client,
+            GenerateRequest.Builder request,
+            String role,
+            String signal,
+            Predicate<GenerateResponse> after) {
         awaitStatus(client, status -> Statuses.allReady(status) && Statuses.holdsNothing(status));
+        int replicas = client.status().getStagesCount();
         List<GenerateResponse> events = new ArrayList<>();
         try (Reply reply = client.stream(request.build())) {
             Iterator<GenerateResponse> stream = reply.iterator();
@@ -160,7 +182,7 @@ class RealFailoverTest {
             try {
                 assertThat(client.status().getStagesList())
                         .as("the status answers meanwhile")
-                        .hasSize(8);
+                        .hasSize(replicas);
                 stream.forEachRemaining(events::add);
             } finally {
                 signal("CONT", victim);

@@ -3,7 +3,6 @@ package dev.segue.vision;
 import com.google.protobuf.ByteString;
 import dev.segue.kit.Call;
 import dev.segue.proto.SegueException;
-import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.Image;
 import dev.segue.v1.ImageDetail;
 import dev.segue.vision.image.ImageFile;
@@ -11,9 +10,6 @@ import java.util.concurrent.CancellationException;
 
 /** A call's picture, found to be within the limits. That takes only its header, so a refusal waits behind no compute. */
 public record ImageRequest(ByteString bytes, ImageFile file, ImageDetail detail) {
-    public static ImageRequest receive(Call<EncodeRequest, ?> call, long maxInputBytes, long maxPixels) {
-        return of(call.receive().getImage(), call, maxInputBytes, maxPixels);
-    }
 
     public static ImageRequest of(Image image, Call<?, ?> call, long maxInputBytes, long maxPixels) {
         ByteString bytes = image.getData();

@@ -59,6 +59,9 @@ final class Items {
                     "A history holds at most %d items and %d bytes. Delete some."
                             .formatted(SessionLimits.MAX_ITEMS, SessionLimits.MAX_HISTORY_BYTES));
         }
+        if (sent.getMessage().getPartsList().stream().anyMatch(Part::hasVideo)) {
+            throw SegueException.unsupported("item", "A session takes no video file. Send its frames as images.");
+        }
         Message message = completed(sent.getMessage(), wire);
         requests.check(GenerateRequest.newBuilder()
                 .setConversation(Conversation.newBuilder().addMessages(message))

@@ -42,11 +42,15 @@ final class Affinity {
         return switch (part.getContentCase()) {
             case IMAGE -> part.getImage().getData();
             case RECORDING -> bytesOf(part.getRecording());
+            case VIDEO -> part.getVideo().getData();
             case TEXT, CONTENT_NOT_SET -> part.getTextBytes();
         };
     }
 
     private static ByteString bytesOf(EncodeRequest medium) {
+        if (medium.hasVideo()) {
+            return medium.getVideo().getVideo().getData();
+        }
         return medium.hasImage() ? medium.getImage().getData() : bytesOf(medium.getRecording());
     }
 

@@ -10,6 +10,7 @@ import dev.segue.v1.Message;
 import dev.segue.v1.Recording;
 import dev.segue.v1.Sampling;
 import dev.segue.v1.ToolCall;
+import dev.segue.v1.Video;
 import java.util.List;
 
 /** Holds what a request brings to the limits of the stage that will take it. */
@@ -45,6 +46,13 @@ final class InputLimits {
     static void checkImages(List<Placed<Image>> images, Limits limits) {
         atMost("max_images", "The request has %d images", images.size(), limits.maxImages());
         images.forEach(image -> checkFile("An image", image.media().getData(), limits));
+    }
+
+    /** Returns how many frames each has room for. */
+    static int checkVideos(List<Video> videos, int images, Limits limits) {
+        atMost("max_images", "The request has %d images and videos", images + videos.size(), limits.maxImages());
+        videos.forEach(video -> checkFile("A video", video.getData(), limits));
+        return (limits.maxImages() - images) / videos.size();
     }
 
     static void checkRecordings(List<Placed<Recording>> recordings, Limits limits) {

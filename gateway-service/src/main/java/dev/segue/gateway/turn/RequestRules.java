@@ -15,6 +15,8 @@ import dev.segue.v1.Message;
 import dev.segue.v1.Part;
 import dev.segue.v1.Recording;
 import dev.segue.v1.Role;
+import dev.segue.v1.Video;
+import dev.segue.v1.VideoSampling;
 import dev.segue.v1.Voice;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,6 +31,7 @@ final class RequestRules {
     private final Set<StageRole> roles = EnumSet.noneOf(StageRole.class);
     private final List<Placed<Image>> images = new ArrayList<>();
     private final List<Placed<Recording>> recordings = new ArrayList<>();
+    private final List<Video> videos = new ArrayList<>();
     private final List<Placed<EncodeRequest>> encoded = new ArrayList<>();
 
     RequestRules(Pipeline pipeline) {
@@ -65,6 +68,7 @@ final class RequestRules {
         }
         routeImages();
         routeRecordings();
+        routeVideos();
         encoded.sort(Comparator.comparingInt(Placed::place));
         int maxOutputAudioS = 0;
         VoiceChoice voice = VoiceChoice.NONE;
@@ -147,6 +151,22 @@ final class RequestRules {
         }
     }
 
+    /** Their frames share what the request's images leave of {@code max_images}. Without a transcriber, they are silent. */
+    private void routeVideos() {
+        if (videos.isEmpty()) {
+            return;
+        }
+        int frames = Math.min(
+                Watching.MAX_FRAMES,
+                InputLimits.checkVideos(videos, images.size(), need(StageRole.VISION, "to watch a video")));
+        pipeline.stage(StageRole.TRANSCRIBER).ifPresent(_ -> roles.add(StageRole.TRANSCRIBER));
+        videos.forEach(video -> encoded.add(new Placed<>(
+                0,
+                EncodeRequest.newBuilder()
+                        .setVideo(VideoSampling.newBuilder().setVideo(video).setMaxFrames(frames))
+                        .build())));
+    }
+
     private Limits need(StageRole role, String purpose) {
         Optional<StagePlan> stage = pipeline.stage(role);
         if (stage.isEmpty()) {
@@ -213,6 +233,7 @@ final class RequestRules {
                 switch (part.getContentCase()) {
                     case IMAGE -> images.add(new Placed<>(place, part.getImage()));
                     case RECORDING -> recordings.add(new Placed<>(place, part.getRecording()));
+                    case VIDEO -> videos.add(part.getVideo());
                     case TEXT -> {}
                     case CONTENT_NOT_SET ->
                         throw SegueException.invalid("messages", "A message has a part with no content.");

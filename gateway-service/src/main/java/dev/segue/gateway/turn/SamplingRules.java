@@ -8,7 +8,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** The ranges and defaults of sampling settings. */
 final class SamplingRules {
-    private static final float DEFAULT_TEMPERATURE = 0.7f;
+
     private static final float DEFAULT_MIN_P = 0.05f;
     private static final int MAX_STOP_STRINGS = 16;
     private static final int MAX_STOP_CHARS = 256;
@@ -16,7 +16,8 @@ final class SamplingRules {
     private SamplingRules() {}
 
     /**
-     * The seed is always set, so that a replica which takes a reply over speaks with the same noise.
+     * The seed is always set, so that a replica which takes a reply over speaks with the same noise. The
+     * temperature is left to the thinker, since some servers refuse any.
      *
      * @param defaults the pipeline's, by their fields' names
      */
@@ -59,9 +60,7 @@ final class SamplingRules {
                 .addAllStop(asked.getStopList().stream()
                         .filter(stop -> !stop.isEmpty())
                         .toList());
-        if (!asked.hasTemperature()) {
-            sampling.setTemperature(DEFAULT_TEMPERATURE);
-        }
+
         if (!asked.hasMinP()) {
             sampling.setMinP(DEFAULT_MIN_P);
         }

@@ -68,6 +68,7 @@ final class Steps {
             lanes.find(StageRole.TRANSCRIBER).ifPresent(_ -> steps.add(this::hear));
         }
         lanes.find(StageRole.VISION)
+                .filter(_ -> request.uses(StageRole.VISION))
                 .ifPresent(lane -> steps.add(() -> lane.run(new Seeing(lane, request.encoded(), fills, embeddings))));
         if (request.isScreened()) {
             steps.add(() -> screenAndThink(reply));
@@ -158,6 +159,7 @@ final class Steps {
         Lane lane = lanes.find(StageRole.THINKER).orElseThrow();
         ThinkStart start = Thinking.startOf(request, input)
                 .setPrefillOnly(options.goal() == TurnOptions.Goal.PREFILL)
+                .setUntilLimit(options.origin() != null)
                 .build();
         lane.run(new Thinking(lane, start, fills, reply, output));
     }

@@ -28,6 +28,7 @@ final class Thinking implements Runnable {
     private final Output output;
     private final List<Integer> tokenIds = new ArrayList<>();
     private boolean begun;
+    private boolean renewing;
 
     Thinking(Lane lane, ThinkStart start, Feed<Fill> fills, ReplySink reply, Output output) {
         this.lane = lane;
@@ -39,11 +40,15 @@ final class Thinking implements Runnable {
 
     @Override
     public void run() {
-        lane.call(StageMethod.THINK, this::think, abilities -> !begun || abilities.getResumes());
+        do {
+            lane.call(StageMethod.THINK, this::think, abilities -> !begun || abilities.getResumes());
+        } while (renewing);
         lane.done();
     }
 
     private void think(StageCall<ThinkRequest, ThinkResponse> call) {
+        renewing = false;
+        int renewAt = 0;
         call.send(ThinkRequest.newBuilder()
                 .setStart(start.toBuilder().addAllResumeTokenIds(tokenIds))
                 .build());
@@ -53,9 +58,14 @@ final class Thinking implements Runnable {
                 ThinkResponse message = next.get();
                 if (message.hasLeased()) {
                     call.hasWork(true);
+                    renewAt = message.getLeased().getRenewAtTokens();
                     output.leased(message.getLeased().getPromptTokens());
                 } else if (message.hasStep()) {
                     passOn(message.getStep());
+                    if (renewAt > 0 && tokenIds.size() >= renewAt) {
+                        renewing = true;
+                        return;
+                    }
                 } else if (message.hasFinish()) {
                     output.finished(message.getFinish());
                     reply.end();

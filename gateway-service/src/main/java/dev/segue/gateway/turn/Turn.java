@@ -1,5 +1,6 @@
 package dev.segue.gateway.turn;
 
+import dev.segue.deployment.StageRole;
 import dev.segue.gateway.access.Attribution;
 import dev.segue.gateway.memory.Allotments;
 import dev.segue.gateway.pacing.Pacer;
@@ -25,7 +26,7 @@ final class Turn {
 
     private final Scope scope = new Scope();
     private final Lanes lanes;
-    private final Steps steps;
+    private volatile Steps steps;
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final Pace pace;
     private final Outbox outbox;
@@ -110,6 +111,9 @@ final class Turn {
 
     private void run(Consumer<TurnReport> onEnd) {
         boolean overlap = request.pipeline().plan().asyncChunk();
+        if (!request.videos().isEmpty()) {
+            scope.run(this::watch);
+        }
         scope.run(() -> steps.list(pace.playhead(), embeddings).forEach(overlap ? scope::fork : scope::run));
         Optional<Scope.Cause> cause = scope.join();
         lanes.close();
@@ -125,6 +129,12 @@ final class Turn {
                     .build());
             ended.complete(null);
         }
+    }
+
+    private void watch() {
+        ValidRequest plain =
+                new Watching(lanes.find(StageRole.VISION).orElseThrow(), request, embeddings).run(options.goal());
+        steps = new Steps(plain, options, lanes, output, pace.clock());
     }
 
     private End terminal(Optional<Scope.Cause> cause) {

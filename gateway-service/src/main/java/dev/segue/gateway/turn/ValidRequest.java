@@ -5,6 +5,7 @@ import dev.segue.deployment.plan.StagePlan;
 import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Recording;
+import dev.segue.v1.VideoSampling;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -28,6 +29,19 @@ record ValidRequest(
         int maxOutputAudioS) {
     /** An image or recording, and its place among those that the thinker waits for. */
     record Placed<T>(int place, T media) {}
+
+    /** Until {@link Watching} has replaced them, they are among what is {@link #encoded}. */
+    List<VideoSampling> videos() {
+        return encoded.stream()
+                .map(Placed::media)
+                .filter(EncodeRequest::hasVideo)
+                .map(EncodeRequest::getVideo)
+                .toList();
+    }
+
+    ValidRequest in(VoiceChoice chosen) {
+        return new ValidRequest(pipeline, request, stages, encoded, recordings, chosen, maxOutputAudioS);
+    }
 
     String id() {
         return request.getRequestId();

@@ -28,6 +28,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class FakeThinker extends FakeStage<ThinkRequest, ThinkResponse> {
     public static final int PROMPT_TOKENS = 7;
     public static final int CACHED_TOKENS = 2;
+    public static final int STRETCH = 400;
 
     private final List<ThinkStart> starts = new CopyOnWriteArrayList<>();
 
@@ -55,7 +56,9 @@ public final class FakeThinker extends FakeStage<ThinkRequest, ThinkResponse> {
         emit(
                 call,
                 ThinkResponse.newBuilder()
-                        .setLeased(PromptLeased.newBuilder().setPromptTokens(PROMPT_TOKENS))
+                        .setLeased(PromptLeased.newBuilder()
+                                .setPromptTokens(PROMPT_TOKENS)
+                                .setRenewAtTokens(start.getUntilLimit() ? start.getResumeTokenIdsCount() + STRETCH : 0))
                         .build());
         boolean callsTool = start.getFormat().getToolChoice() == ToolChoice.TOOL_CHOICE_REQUIRED;
         List<ThinkStep.Builder> steps =

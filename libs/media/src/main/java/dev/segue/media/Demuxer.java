@@ -4,6 +4,7 @@ import static org.bytedeco.ffmpeg.global.avcodec.AVDISCARD_ALL;
 import static org.bytedeco.ffmpeg.global.avcodec.av_packet_alloc;
 import static org.bytedeco.ffmpeg.global.avcodec.av_packet_free;
 import static org.bytedeco.ffmpeg.global.avcodec.av_packet_unref;
+import static org.bytedeco.ffmpeg.global.avformat.AV_DISPOSITION_ATTACHED_PIC;
 import static org.bytedeco.ffmpeg.global.avformat.AV_DISPOSITION_DEFAULT;
 import static org.bytedeco.ffmpeg.global.avformat.av_probe_input_buffer2;
 import static org.bytedeco.ffmpeg.global.avformat.av_read_frame;
@@ -30,7 +31,7 @@ import org.bytedeco.ffmpeg.avformat.AVInputFormat;
 import org.bytedeco.ffmpeg.avformat.AVStream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the packets of one audio track out of a container. Nothing outside the given bytes can be opened. */
+/** Takes the packets of one track out of a container. Nothing outside the given bytes can be opened. */
 final class Demuxer implements AutoCloseable {
     /** By FFmpeg's first name for each. Playlists and other formats that refer to further files are left out. */
     private static final List<String> ALLOWED =
@@ -44,13 +45,19 @@ final class Demuxer implements AutoCloseable {
     private final AVStream track;
     private final AVPacket packet;
 
+    /** For the sound. */
     Demuxer(ByteBuffer file, BooleanSupplier stopped) {
+        this(file, AVMEDIA_TYPE_AUDIO, stopped);
+    }
+
+    /** {@code kind} is one of FFmpeg's media types. */
+    Demuxer(ByteBuffer file, int kind, BooleanSupplier stopped) {
         this.stopped = stopped;
         io = MemoryIo.reading(file, stopped);
         AVFormatContext opened = null;
         try {
             opened = open(probe());
-            track = chooseTrack(opened);
+            track = chooseTrack(opened, kind);
             packet = Ffmpeg.check(av_packet_alloc(), "allocate a packet");
         } catch (RuntimeException e) {
             if (opened != null) {
@@ -91,19 +98,27 @@ final class Demuxer implements AutoCloseable {
         return context;
     }
 
-    /** The audio track marked as the default, or else the first. */
-    private static AVStream chooseTrack(AVFormatContext container) {
+    /** The track marked as the default, or else the first. A cover picture is no track. */
+    private static AVStream chooseTrack(AVFormatContext container, int kind) {
         List<AVStream> streams = IntStream.range(0, container.nb_streams())
                 .mapToObj(container::streams)
                 .toList();
         AVStream chosen = streams.stream()
-                .filter(stream -> stream.codecpar().codec_type() == AVMEDIA_TYPE_AUDIO)
+                .filter(stream -> stream.codecpar().codec_type() == kind
+                        && (stream.disposition() & AV_DISPOSITION_ATTACHED_PIC) == 0)
                 .min(Comparator.comparing(stream -> (stream.disposition() & AV_DISPOSITION_DEFAULT) == 0))
-                .orElseThrow(() -> new BadAudioException(Reason.EMPTY, "The file has no audio track"));
+                .orElseThrow(() -> new BadAudioException(
+                        Reason.EMPTY,
+                        "The file has no " + (kind == AVMEDIA_TYPE_AUDIO ? "audio" : "video") + " track"));
         streams.stream()
                 .filter(stream -> stream.index() != chosen.index())
                 .forEach(stream -> stream.discard(AVDISCARD_ALL));
         return chosen;
+    }
+
+    boolean hasSound() {
+        return IntStream.range(0, container.nb_streams())
+                .anyMatch(index -> container.streams(index).codecpar().codec_type() == AVMEDIA_TYPE_AUDIO);
     }
 
     AVStream track() {

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** What the names of GGUF files say, by llama.cpp's conventions. */
-final class GgufNames {
+public final class GgufNames {
     private static final Pattern SHARD = Pattern.compile("(?i)(.+)-(\\d{5})-of-(\\d{5})(\\.gguf)");
 
     /** Files that accompany a model, and are none. */
@@ -39,7 +39,7 @@ final class GgufNames {
     }
 
     /** All the shards of the model that {@code name} is one of, in order. */
-    static List<String> shards(String name) {
+    public static List<String> shards(String name) {
         Matcher shard = SHARD.matcher(name);
         if (!shard.matches()) {
             return List.of(name);

@@ -118,7 +118,7 @@ public final class EngineClient implements AutoCloseable {
     }
 
     private HttpRequest.Builder request(String path) {
-        return key.sign(HttpRequest.newBuilder(URI.create(base + path)));
+        return key.sign(HttpRequest.newBuilder(URI.create(base + path).normalize()));
     }
 
     private HttpRequest.Builder request(EngineRequest post) {

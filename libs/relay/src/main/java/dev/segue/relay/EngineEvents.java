@@ -8,10 +8,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** An engine's server-sent events, one bounded event at a time. A reply that came whole is a single event. */
+/** An engine's server-sent events or lines of JSON, one bounded event at a time. A reply that came whole is a single event. */
 public final class EngineEvents implements AutoCloseable {
     private final InputStream body;
     private final InputStream buffered;
@@ -20,6 +21,7 @@ public final class EngineEvents implements AutoCloseable {
     private final EngineErrors errors;
     private final Call<?, ?> call;
     private final Call.Subscription closeOnStop;
+    private UnaryOperator<JsonNode> translation = UnaryOperator.identity();
     private boolean done;
 
     EngineEvents(InputStream body, boolean streamed, int maxEventBytes, EngineErrors errors, Call<?, ?> call) {
@@ -53,7 +55,13 @@ public final class EngineEvents implements AutoCloseable {
         if (json.hasNonNull("error") || json.path("object").asString("").equals("error")) {
             throw errors.of(json);
         }
-        return event;
+        return event.map(translation);
+    }
+
+    /** Has every event pass through {@code into}. */
+    public EngineEvents translated(UnaryOperator<JsonNode> into) {
+        translation = into;
+        return this;
     }
 
     /** Whether the engine said that it was done, rather than just falling silent. */
@@ -79,7 +87,9 @@ public final class EngineEvents implements AutoCloseable {
     private byte @Nullable [] nextData() {
         ByteArrayOutputStream data = new ByteArrayOutputStream();
         for (String line = nextLine(); line != null; line = nextLine()) {
-            if (line.startsWith("data:")) {
+            if (line.startsWith("{") && data.size() == 0) {
+                return line.getBytes(UTF_8);
+            } else if (line.startsWith("data:")) {
                 data.writeBytes((line.substring("data:".length()) + "\n").getBytes(UTF_8));
                 requireBounded(data.size());
             } else if (line.isBlank() && data.size() > 0) {

@@ -48,6 +48,25 @@ record RequestLimits(int sequenceTokens, int maxNewTokens, long maxTextBytes) {
         return sampling.hasMaxNewTokens() ? least : Math.min(Math.min(DEFAULT_CAP, maxNewTokens), room);
     }
 
+    /** As {@link #cap}. A reply that runs until the limit gets the default again, on top of what it has written. */
+    int stretch(ThinkStart start, int promptTokens) {
+        int cap = cap(start.getSampling(), promptTokens);
+        return runsOn(start) ? Math.min(start.getResumeTokenIdsCount() + DEFAULT_CAP, most(promptTokens)) : cap;
+    }
+
+    /** When to ask for the next stretch; 0 if there is none. It is early, since the last tokens may be held back. */
+    int renewAt(ThinkStart start, int promptTokens, int cap) {
+        return runsOn(start) && cap < most(promptTokens) ? cap - DEFAULT_CAP / 4 : 0;
+    }
+
+    private int most(int promptTokens) {
+        return Math.min(maxNewTokens, sequenceTokens - promptTokens);
+    }
+
+    private static boolean runsOn(ThinkStart start) {
+        return start.getUntilLimit() && !start.getSampling().hasMaxNewTokens();
+    }
+
     private static long textBytes(ThinkStart start) {
         long bytes = start.getPromptBytes().size()
                 + (long) start.getFormat().getJsonSchemaBytes().size();

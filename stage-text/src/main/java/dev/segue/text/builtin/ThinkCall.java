@@ -72,7 +72,7 @@ final class ThinkCall {
     private ThinkFinish cache(Prompt prompt, Lease lease, Sequence sequence) {
         lease.growTo(prompt.size());
         sequence.give(prompt, Purpose.CACHE);
-        relay(prompt.size(), prompt.size());
+        relay(prompt.size(), prompt.size(), 0);
         return finish(FinishReason.FINISH_REASON_STOP, prompt.size(), prompt.size(), 0);
     }
 
@@ -80,7 +80,7 @@ final class ThinkCall {
         if (prompt.size() == 0) {
             throw SegueException.invalid("prompt", "The prompt is empty.");
         }
-        int cap = thinker.limits().cap(start.getSampling(), prompt.size());
+        int cap = thinker.limits().stretch(start, prompt.size());
         lease.growTo(prompt.size() + cap);
         ReplyWriter reply =
                 shaping.begin(new ReplyWriter.Outset(cap, thinker.prompter().reasoning(), prompt.opensReasoning()));
@@ -93,13 +93,14 @@ final class ThinkCall {
             outbox.writeWith(reply);
             sequence.give(resumed, Purpose.REPLY);
         }
-        relay(prompt.size(), resumed.size());
+        relay(prompt.size(), resumed.size(), thinker.limits().renewAt(start, prompt.size(), cap));
         return finish(reply.finishReason().orElseThrow(), prompt.size(), resumed.size(), reply.length());
     }
 
-    private void relay(int promptTokens, int prefilledTokens) {
+    private void relay(int promptTokens, int prefilledTokens, int renewAt) {
         call.send(ThinkResponse.newBuilder()
-                .setLeased(PromptLeased.newBuilder().setPromptTokens(promptTokens))
+                .setLeased(
+                        PromptLeased.newBuilder().setPromptTokens(promptTokens).setRenewAtTokens(renewAt))
                 .build());
         Optional<ThinkStep> step = outbox.take()
                 .map(first -> first.toBuilder()

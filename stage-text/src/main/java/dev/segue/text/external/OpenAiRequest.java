@@ -26,6 +26,8 @@ public final class OpenAiRequest {
     /** The API has no default voice, and every server that speaks knows this name. */
     private static final String DEFAULT_VOICE = "alloy";
 
+    private static final float DEFAULT_TEMPERATURE = 0.7f;
+
     private OpenAiRequest() {}
 
     /** Under the base URL. */
@@ -131,9 +133,7 @@ public final class OpenAiRequest {
     }
 
     private static void sampling(Sampling sampling, ObjectNode json) {
-        if (sampling.hasTemperature()) {
-            json.put("temperature", sampling.getTemperature());
-        }
+        json.put("temperature", sampling.hasTemperature() ? sampling.getTemperature() : DEFAULT_TEMPERATURE);
         // Several servers have a default of their own below 1.
         json.put("top_p", sampling.hasTopP() ? sampling.getTopP() : 1);
         if (sampling.getTopK() != 0) {

@@ -36,7 +36,7 @@ public final class ReplyRelay {
     private final ReplyParser parser;
     private final ReasoningFilter reasoning;
     private final SpeechDecoder speech;
-    private final EngineCalls calls = new EngineCalls();
+    private final EngineCalls calls;
     private final Usage.Builder usage = Usage.newBuilder();
     private long bytesLeft;
     private int deltas;
@@ -49,6 +49,7 @@ public final class ReplyRelay {
         this.call = call;
         this.start = input.start();
         this.parser = parser;
+        this.calls = new EngineCalls(start.getFormat());
         this.reasoning = start.hasPrompt()
                 ? ReasoningFilter.forRelayedCompletion(start.getPrompt())
                 : ReasoningFilter.forRelayedChat();
@@ -97,7 +98,7 @@ public final class ReplyRelay {
         JsonNode delta = choice.has("delta") ? choice.path("delta") : choice.path("message");
         String text = text(choice, delta);
         ThinkStep.Builder step = step(parser.accept(reasoning.accept(text)));
-        delta.path("tool_calls").forEach(each -> step.addToolCalls(calls.read(each)));
+        delta.path("tool_calls").forEach(each -> calls.read(each).ifPresent(step::addToolCalls));
         deltas += text.isEmpty() && step.getToolCallsCount() == 0 ? 0 : 1;
         bytesLeft -= step.build().getSerializedSize();
         send(step);

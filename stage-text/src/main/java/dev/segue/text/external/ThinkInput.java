@@ -64,7 +64,7 @@ public record ThinkInput(ThinkStart start, int cap) {
 
     private static int cap(ThinkStart start, Limits limits) {
         if (!start.getSampling().hasMaxNewTokens()) {
-            return Math.min(DEFAULT_CAP, limits.maxNewTokens());
+            return start.getUntilLimit() ? limits.maxNewTokens() : Math.min(DEFAULT_CAP, limits.maxNewTokens());
         }
         long cap = Integer.toUnsignedLong(start.getSampling().getMaxNewTokens());
         if (cap < 1 || cap > limits.maxNewTokens()) {

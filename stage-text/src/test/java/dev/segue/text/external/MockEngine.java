@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -24,6 +25,7 @@ public final class MockEngine implements AutoCloseable {
 
     public final BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
     public volatile int modelsStatus = 200;
+    public volatile boolean ollama;
     private final BlockingQueue<HttpHandler> script = new LinkedBlockingQueue<>();
     private final ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor();
     private final HttpServer server;
@@ -32,6 +34,9 @@ public final class MockEngine implements AutoCloseable {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.setExecutor(threads);
         server.createContext("/v1/models", exchange -> send(exchange, modelsStatus, "application/json", "{}"));
+        Map.of("/api/version", "{\"version\":\"0.30.0\"}", "/api/ps", "{\"models\":[]}")
+                .forEach((path, body) -> server.createContext(
+                        path, exchange -> send(exchange, ollama ? 200 : 404, "application/json", body)));
         server.createContext("/", exchange -> {
             requests.add(new Request(
                     exchange.getRequestURI().getPath(),
@@ -65,6 +70,11 @@ public final class MockEngine implements AutoCloseable {
             body.append(event(data));
         }
         then(exchange -> send(exchange, 200, "text/event-stream", body.toString()));
+    }
+
+    public void thenLines(String... lines) {
+        then(exchange -> send(
+                exchange, 200, "application/x-ndjson", String.join("\n", lines).replace('\'', '"') + "\n"));
     }
 
     public void thenAnswer(int status, String body) {

@@ -32,7 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 final class JsonBody {
     private static final Pattern MEDIA = Pattern.compile(
-            "messages\\[\\d+]\\.(content\\[\\d+]\\.(image_url(\\.url)?|input_audio\\.data)|audio\\.data)"
+            "messages\\[\\d+]\\.(content\\[\\d+]\\.((image|video)_url(\\.url)?|input_audio\\.data)|audio\\.data)"
                     + "|input\\[\\d+]\\.(content|output)\\[\\d+]\\.image_url");
 
     /** Room for thousands of messages, or hundreds of tools. */

@@ -14,6 +14,7 @@ import dev.segue.v1.Pcm;
 import dev.segue.v1.Recording;
 import dev.segue.v1.Role;
 import dev.segue.v1.ToolCall;
+import dev.segue.v1.Video;
 import java.util.function.BiFunction;
 
 /**
@@ -99,11 +100,17 @@ record Messages(SpokenReplies.Shelf spoken, BiFunction<String, String, ByteStrin
                 Part.newBuilder()
                         .setRecording(recording(part.get("input_audio")))
                         .build();
-            case "file", "video_url", "audio_url" ->
+            case "video_url" ->
+                Part.newBuilder()
+                        .setVideo(Video.newBuilder()
+                                .setData(file(part.get("video_url").get("url"), fetch)))
+                        .build();
+            case "file", "audio_url" ->
                 throw SegueException.unsupported(
                         type.path(),
-                        "Segue does not support %s parts. Use text, image_url or input_audio.".formatted(type.text()));
-            default -> throw type.mustBe("text, image_url or input_audio");
+                        "Segue does not support %s parts. Use text, image_url, video_url or input_audio."
+                                .formatted(type.text()));
+            default -> throw type.mustBe("text, image_url, video_url or input_audio");
         };
     }
 
@@ -120,12 +127,15 @@ record Messages(SpokenReplies.Shelf spoken, BiFunction<String, String, ByteStrin
     static Image image(Field url, Field options, BiFunction<String, String, ByteString> fetch) {
         return Image.newBuilder()
                 .setDetail(detail(options.get("detail")))
-                .setData(
-                        switch (Attachment.in(url)) {
-                            case Attachment.File(ByteString data) -> data;
-                            case Attachment.Link(String link) -> fetch.apply(url.path(), link);
-                        })
+                .setData(file(url, fetch))
                 .build();
+    }
+
+    private static ByteString file(Field url, BiFunction<String, String, ByteString> fetch) {
+        return switch (Attachment.in(url)) {
+            case Attachment.File(ByteString data) -> data;
+            case Attachment.Link(String link) -> fetch.apply(url.path(), link);
+        };
     }
 
     private static ImageDetail detail(Field detail) {

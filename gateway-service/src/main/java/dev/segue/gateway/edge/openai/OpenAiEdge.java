@@ -29,7 +29,8 @@ public class OpenAiEdge {
                 .add(blocking.post("/v1/chat/completions", chat))
                 .add(blocking.post("/v1/completions", new CompletionRoute(plan)))
                 .add(blocking.post("/v1/audio/speech", new SpeechRoute(plan)))
-                .add(blocking.post("/v1/audio/transcriptions", new TranscriptionRoute(plan)))
+                .add(blocking.post("/v1/audio/transcriptions", new TranscriptionRoute(plan, false)))
+                .add(blocking.post("/v1/audio/translations", new TranscriptionRoute(plan, true)))
                 .add(blocking.get("/v1/models", catalog::models))
                 .add(blocking.get("/v1/models/{*name}", catalog::model))
                 .add(blocking.get("/v1/audio/models", catalog::audioModels))
@@ -40,9 +41,6 @@ public class OpenAiEdge {
                                 "/v1/responses/**",
                                 absent(
                                         "Segue keeps a response only for previous_response_id. It cannot be fetched, cancelled or deleted.")))
-                .add(blocking.any(
-                        "/v1/audio/translations",
-                        absent("Segue does not translate. Use /v1/audio/transcriptions for the words as spoken.")))
                 .build();
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.segue.gateway.edge.http.Json;
 import dev.segue.proto.SegueException;
+import dev.segue.v1.Recording;
 import dev.segue.v1.Transcript;
 import dev.segue.v1.TranscriptSegment;
 import java.time.Duration;
@@ -44,10 +45,10 @@ enum TranscriptFormat {
         };
     }
 
-    byte[] write(Transcript transcript) {
+    byte[] write(Transcript transcript, Recording asked) {
         return switch (this) {
             case JSON -> Json.bytes(brief(transcript));
-            case VERBOSE_JSON -> Json.bytes(verbose(transcript));
+            case VERBOSE_JSON -> Json.bytes(verbose(transcript, asked));
             case TEXT -> (transcript.getText() + "\n").getBytes(UTF_8);
             case SRT, VTT -> subtitles(transcript).getBytes(UTF_8);
         };
@@ -60,12 +61,22 @@ enum TranscriptFormat {
     }
 
     /** OpenAI names the language in English here, as in "french", though it takes a code. */
-    private static ObjectNode verbose(Transcript transcript) {
-        String language = Locale.forLanguageTag(transcript.getLanguage()).getDisplayLanguage(Locale.ENGLISH);
+    private static ObjectNode verbose(Transcript transcript, Recording asked) {
+        String language = Locale.forLanguageTag(asked.getTranslate() ? "en" : transcript.getLanguage())
+                .getDisplayLanguage(Locale.ENGLISH);
         ObjectNode json = brief(transcript)
-                .put("task", "transcribe")
+                .put("task", asked.getTranslate() ? "translate" : "transcribe")
                 .put("language", language.toLowerCase(Locale.ROOT))
                 .put("duration", transcript.getDurationS());
+        if (asked.getWordTimes()) {
+            ArrayNode words = json.putArray("words");
+            transcript.getSegmentsList().stream()
+                    .flatMap(segment -> segment.getWordsList().stream())
+                    .forEach(word -> words.addObject()
+                            .put("word", word.getText())
+                            .put("start", word.getStartS())
+                            .put("end", word.getEndS()));
+        }
         ArrayNode segments = json.putArray("segments");
         for (TranscriptSegment segment : transcript.getSegmentsList()) {
             int id = segments.size();

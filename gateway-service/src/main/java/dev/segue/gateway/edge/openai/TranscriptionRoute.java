@@ -14,16 +14,22 @@ import dev.segue.v1.Recording;
 import dev.segue.v1.Transcript;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** {@code POST /v1/audio/transcriptions}. */
-record TranscriptionRoute(Plan plan) implements Consumer<HttpCall> {
+/** {@code POST /v1/audio/transcriptions}, and {@code /v1/audio/translations} if it {@code translates}. */
+record TranscriptionRoute(Plan plan, boolean translates) implements Consumer<HttpCall> {
     @Override
     public void accept(HttpCall call) {
         Form form = call.body().form(maxFileBytes());
         Pipeline pipeline = call.pipeline(form.text("model"));
         refuseWhatCannotBeGiven(form);
         TranscriptFormat format = TranscriptFormat.named(form.text("response_format"));
+        boolean wordTimes = form.list("timestamp_granularities").contains("word");
+        if (wordTimes && format != TranscriptFormat.VERBOSE_JSON) {
+            throw SegueException.invalid(
+                    "timestamp_granularities", "Word times need the response_format verbose_json.");
+        }
         boolean stream = stream(form);
         if (stream && format.isTimed()) {
             throw SegueException.unsupported("stream", "A stream has no times. Use the response_format json or text.");
@@ -32,7 +38,9 @@ record TranscriptionRoute(Plan plan) implements Consumer<HttpCall> {
                 .setTranscribe(Recording.newBuilder()
                         .setFile(form.file("file"))
                         .setLanguage(form.text("language"))
-                        .setPrompt(form.text("prompt")));
+                        .setPrompt(form.text("prompt"))
+                        .setTranslate(translates)
+                        .setWordTimes(wordTimes));
 
         TurnOptions options = ReplyReader.options(pipeline, stream);
         ReplyReader answer =
@@ -42,7 +50,7 @@ record TranscriptionRoute(Plan plan) implements Consumer<HttpCall> {
         } else {
             End end = answer.whole();
             call.setHeader("X-Finish-Reason", Envelope.finishReason(end));
-            call.send(format.mediaType(), format.write(transcript(end)));
+            call.send(format.mediaType(), format.write(transcript(end), request.getTranscribe()));
         }
     }
 
@@ -80,10 +88,9 @@ record TranscriptionRoute(Plan plan) implements Consumer<HttpCall> {
     }
 
     private static void refuseWhatCannotBeGiven(Form form) {
-        if (form.list("timestamp_granularities").stream().anyMatch(grain -> !grain.equals("segment"))) {
-            throw SegueException.unsupported(
-                    "timestamp_granularities",
-                    "timestamp_granularities must be segment: Segue does not time each word.");
+        if (!Set.of("segment", "word").containsAll(form.list("timestamp_granularities"))) {
+            throw SegueException.invalid(
+                    "timestamp_granularities", "timestamp_granularities may hold segment and word.");
         }
         for (String option : List.of("include", "known_speaker_names", "known_speaker_references")) {
             if (!form.list(option).isEmpty()) {

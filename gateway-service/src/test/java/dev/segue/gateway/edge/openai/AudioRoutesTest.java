@@ -68,7 +68,7 @@ class AudioRoutesTest {
         http.transcribe("broken", "stream", "true").assertRefused(400, "damaged");
         http.transcribe("").assertRefused(400, "empty");
         http.transcribe("x".repeat(33 << 20)).assertRefused(400, "max_input_bytes");
-        http.transcribe("x", "timestamp_granularities[]", "word").assertRefused(400, "timestamp_granularities");
+        http.transcribe("x", "timestamp_granularities[]", "word").assertRefused(400, "verbose_json");
         http.post("/v1/audio/transcriptions", "{}").assertRefused(400, "multipart/form-data");
     }
 

@@ -3,6 +3,7 @@ package dev.segue.deployment.backend;
 import dev.segue.deployment.StageRole;
 import dev.segue.deployment.model.Catalogue;
 import dev.segue.deployment.model.ModelSpec;
+import dev.segue.models.ModelStore;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -77,4 +78,7 @@ public interface Backend {
     default Optional<FilterPlan> filter() {
         return Optional.empty();
     }
+
+    /** Fails if a file that its sizing does not read cannot be had. It downloads nothing. */
+    default void requireFetchable(ModelStore store) {}
 }

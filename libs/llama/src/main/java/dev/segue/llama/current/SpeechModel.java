@@ -1,4 +1,5 @@
 package dev.segue.llama.current;
+import java.util.concurrent.CancellationException;
 
 import static dev.segue.llama.current.CurrentStructs.SPEECH_INFO;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -87,7 +88,7 @@ public final class SpeechModel implements AutoCloseable {
         return stockVoices.contains(name) ? Optional.of(new VoicePrint.Stock(name)) : Optional.empty();
     }
 
-    /** @throws CancellationException if it was {@code stopped} */
+    /** Takes samples at {@link #clonesAt}, and throws {@link CancellationException} if it is {@code stopped}. */
     public VoicePrint encode(float[] samples, BooleanSupplier stopped) {
         if (!family.causal) {
             return new VoicePrint.Samples(samples);

@@ -8,7 +8,6 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import com.google.common.base.CharMatcher;
 import dev.segue.llama.ContextHandle;
 import dev.segue.llama.Llama;
 import java.lang.foreign.Arena;
@@ -158,7 +157,7 @@ public final class SpeechRun implements AutoCloseable {
 
     /** The helpers would read the spelling of a marker, such as {@code <|im_end|>} or {@code [laugh]}, as the marker. */
     private static String plain(String text) {
-        return CharMatcher.anyOf("<>[]\0").replaceFrom(text, ' ');
+        return text.replaceAll("[<>\\[\\]\0]", " ");
     }
 
     private float[] output(Arena arena) {

@@ -111,7 +111,7 @@ public final class GraphCut {
         return value.build();
     }
 
-    /** @throws NoSuchElementException that names {@code what} was sought */
+    /** If none passes, this throws a {@link NoSuchElementException} that names {@code what} was sought. */
     public static NodeProto first(List<NodeProto> nodes, String what, Predicate<NodeProto> test) {
         return nodes.stream().filter(test).findFirst().orElseThrow(() -> new NoSuchElementException(what));
     }

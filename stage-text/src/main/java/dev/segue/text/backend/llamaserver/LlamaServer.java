@@ -33,7 +33,7 @@ record LlamaServer(
 
     /** The model first, the program last. */
     static List<PinnedFile> files(LlamaServerBackend backend) {
-        return Stream.of(backend.model(), backend.mmproj(), backend.server())
+        return Stream.concat(backend.shards().stream(), Stream.of(backend.mmproj(), backend.server()))
                 .filter(Objects::nonNull)
                 .toList();
     }
@@ -41,7 +41,7 @@ record LlamaServer(
     static LlamaServer start(LlamaServerBackend backend, StageContext context, Runnable onLost) {
         Map<String, String> hashes = Pins.verify(files(backend), context);
         EngineKey key = EngineKey.random();
-        Placement placement = new Placement();
+        Placement placement = new Placement(backend.mmproj() != null);
         ChildProcess.Builder child = ChildProcess.builder(command(backend, context.plan()))
                 .environment(key.asVariable("LLAMA_API_KEY"))
                 // The flag for its web page has had two names, and an unknown variable is harmless.

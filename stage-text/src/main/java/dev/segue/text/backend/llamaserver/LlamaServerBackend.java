@@ -14,22 +14,26 @@ import dev.segue.deployment.yaml.Section;
 import dev.segue.deployment.yaml.Value;
 import dev.segue.kit.HostedBackend;
 import dev.segue.kit.StageFactory;
+import dev.segue.models.GgufNames;
 import dev.segue.models.ModelStore;
 import dev.segue.text.external.EngineProcess;
 import dev.segue.text.external.PinnedFile;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A llama-server process that the stage supervises.
  *
+ * @param shards the model's files, in order
  * @param device {@code cpu}, or a device as llama-server lists it, such as {@code CUDA0}
  * @param expectedDeviceName what the server must call that device, if it matters
  * @param systemPrompt opens a conversation that has no system message; may be empty
  */
 public record LlamaServerBackend(
-        PinnedFile model,
+        List<PinnedFile> shards,
         @Nullable PinnedFile mmproj,
         PinnedFile server,
         @Nullable Path logFile,
@@ -65,7 +69,7 @@ public record LlamaServerBackend(
                 throw settings.require("mmproj_sha256").error("mmproj_sha256 needs an mmproj_file.");
             }
             return new LlamaServerBackend(
-                    pinned(settings.require("model_file").path(), settings, "model_sha256"),
+                    shards(settings.require("model_file").path(), settings),
                     mmproj.map(file -> pinned(file.path(), settings, "mmproj_sha256"))
                             .orElse(null),
                     pinned(program(settings.wordOr("server_bin", "llama-server")), settings, "server_sha256"),
@@ -88,9 +92,35 @@ public record LlamaServerBackend(
                     : Executables.find(value.word()).orElseGet(value::path);
         }
 
+        /** A pin on the first shard alone would pass for one on the whole model. */
+        private static List<PinnedFile> shards(Path first, Section settings) {
+            List<String> names = GgufNames.shards(String.valueOf(first.getFileName()));
+            List<String> pins = settings
+                    .find("model_sha256")
+                    .map(value -> value.isList() ? value.items() : List.of(value))
+                    .orElse(List.of())
+                    .stream()
+                    .map(Value::sha256)
+                    .toList();
+            if (!pins.isEmpty() && pins.size() != names.size()) {
+                throw settings.require("model_sha256")
+                        .error("model_sha256 must list one SHA-256 for each of the model's %d files, in order."
+                                .formatted(names.size()));
+            }
+            return IntStream.range(0, names.size())
+                    .mapToObj(index -> new PinnedFile(
+                            first.resolveSibling(names.get(index)), pins.isEmpty() ? null : pins.get(index)))
+                    .toList();
+        }
+
         private static PinnedFile pinned(Path file, Section settings, String key) {
             return new PinnedFile(file, settings.find(key).map(Value::sha256).orElse(null));
         }
+    }
+
+    /** The file that the server is given. */
+    public PinnedFile model() {
+        return shards.getFirst();
     }
 
     @Override
@@ -105,7 +135,7 @@ public record LlamaServerBackend(
 
     @Override
     public String summary() {
-        return model.path().toString();
+        return model().path().toString();
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Placement {
     private static final Pattern BUFFER = Pattern.compile("(\\S+) model buffer size = +([0-9.]*[1-9][0-9.]*) MiB");
     private static final Pattern LAYERS = Pattern.compile("offloaded (\\d+)/(\\d+) layers");
-    private static final Pattern ENCODER = Pattern.compile("CLIP using (\\S+) backend");
+    private static final Pattern ENCODER = Pattern.compile("(?:CLIP|mtmd_backends:) using (\\S+) backend");
     private static final Pattern LISTED_DEVICE = Pattern.compile("- (\\S+) *: (.+) \\(\\d+ MiB, \\d+ MiB free\\)");
     private static final Pattern USED_DEVICE = Pattern.compile("using device (\\S+) \\((.+?)\\)(?: \\(.*\\))? - ");
     private static final Pattern LISTENING = Pattern.compile("listening on http://127\\.0\\.0\\.1:(\\d{1,5})");
@@ -23,9 +23,14 @@ final class Placement {
 
     private final Set<String> buffers = new TreeSet<>();
     private final Map<String, String> deviceNames = new HashMap<>();
+    private final boolean hasEncoder;
     private @Nullable String partialOffload;
     private @Nullable String encoderDevice;
     private @Nullable Integer port;
+
+    Placement(boolean hasEncoder) {
+        this.hasEncoder = hasEncoder;
+    }
 
     /** Reads a line of output. Whatever follows the start is ignored, so nothing that a request logs can count. */
     synchronized void read(String line) {
@@ -64,6 +69,10 @@ final class Placement {
         }
         if (!cpu && partialOffload != null) {
             throw misplaced(device, partialOffload + " and left the rest on the CPU");
+        }
+        if (hasEncoder && encoderDevice == null) {
+            throw new EngineException("llama-server did not report where it put the image encoder, so device " + device
+                    + " cannot be confirmed. Use a build that prints its backend at -lv 4.");
         }
         if (encoderDevice != null && !encoderDevice.equalsIgnoreCase(device)) {
             throw misplaced(device, "put the image encoder on " + encoderDevice);

@@ -17,6 +17,7 @@ import dev.segue.text.format.ReplyShape;
 import dev.segue.v1.FailureCode;
 import dev.segue.v1.FinishReason;
 import dev.segue.v1.ReplyFormat;
+import dev.segue.v1.Sampling;
 import dev.segue.v1.ThinkFinish;
 import dev.segue.v1.ThinkRequest;
 import dev.segue.v1.ThinkResponse;
@@ -24,6 +25,7 @@ import dev.segue.v1.ThinkStart;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.JsonNode;
@@ -36,18 +38,27 @@ final class OpenAiStage implements Stage<ThinkRequest, ThinkResponse> {
     private static final int MAX_SPEECH_EVENT_BYTES = 8 << 20;
 
     /** Fields that Segue sends unasked, and that a strict server refuses by name. */
-    private static final List<String> UNASKED =
-            List.of("min_p", "chat_template_kwargs", "stream_options", "seed", "max_tokens", "cache_salt");
+    private static final List<String> UNASKED = List.of(
+            "min_p",
+            "chat_template_kwargs",
+            "stream_options",
+            "seed",
+            "max_tokens",
+            "cache_salt",
+            "temperature",
+            "top_p");
 
     private final OpenAiServer server;
     private final OpenAiBackend backend;
     private final Limits limits;
+    private final boolean ollama;
     private final Set<String> refusedFields = ConcurrentHashMap.newKeySet();
 
     OpenAiStage(OpenAiServer server, OpenAiBackend backend, Limits limits) {
         this.server = server;
         this.backend = backend;
         this.limits = limits;
+        this.ollama = !backend.speaks() && Ollama.isBehind(server.client());
     }
 
     @Override
@@ -100,16 +111,25 @@ final class OpenAiStage implements Stage<ThinkRequest, ThinkResponse> {
 
     /** Asks again without the fields that the server refuses, and remembers them if that helped. */
     private EngineEvents open(ThinkInput input, Call<?, ?> call) {
-        EngineRequestBody body = OpenAiRequest.body(input.start(), backend.api().model(), input.cap());
+        EngineRequestBody body = OpenAiRequest.body(input.start(), backend.api().model(), cap(input));
         Markers.defuse(body.json(), Markers::isSuspect);
         if (!call.cacheScope().isEmpty()) {
             // vLLM and SGLang keep prefixes apart by it.
             body.json().put("cache_salt", Digests.ofText(call.cacheScope()));
         }
         int maxEventBytes = backend.speaks() ? MAX_SPEECH_EVENT_BYTES : ReplyRelay.MAX_TEXT_EVENT_BYTES;
+        if (ollama) {
+            String path = Ollama.translate(body.json(), input.start());
+            return server.client().stream(body.to(path), maxEventBytes, call, Duration.ZERO)
+                    .translated(Ollama::chunk);
+        }
+        Sampling sampling = input.start().getSampling();
+        Map<String, Boolean> asked = Map.of("temperature", sampling.hasTemperature(), "top_p", sampling.hasTopP());
         Set<String> refused = new HashSet<>(refusedFields);
         while (true) {
-            refused.forEach(field -> avoid(field, body.json()));
+            refused.stream()
+                    .filter(field -> !asked.getOrDefault(field, false))
+                    .forEach(field -> avoid(field, body.json()));
             try {
                 EngineEvents events = server.client().stream(
                         body.to(OpenAiRequest.path(input.start())), maxEventBytes, call, Duration.ZERO);
@@ -121,6 +141,13 @@ final class OpenAiStage implements Stage<ThinkRequest, ThinkResponse> {
                 }
             }
         }
+    }
+
+    /** A server refuses a cap that does not fit beside the prompt, so one that nobody chose leaves that half the context. */
+    private int cap(ThinkInput input) {
+        boolean ownLimit =
+                input.start().getUntilLimit() && !input.start().getSampling().hasMaxNewTokens();
+        return ownLimit ? Math.min(input.cap(), backend.contextTokens() / 2) : input.cap();
     }
 
     private static List<String> unknownFields(SegueException refusal) {

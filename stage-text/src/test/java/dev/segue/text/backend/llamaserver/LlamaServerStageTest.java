@@ -33,6 +33,7 @@ import dev.segue.v1.ToolChoice;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -115,7 +116,7 @@ class LlamaServerStageTest {
                 .contains("--host 127.0.0.1")
                 .doesNotContain("api-key");
 
-        Placement placement = new Placement();
+        Placement placement = new Placement(false);
         Files.readAllLines(folder.resolve("server.log")).forEach(placement::read);
         URI base = URI.create("http://127.0.0.1:" + placement.port().orElseThrow());
         try (EngineClient keyless = new EngineClient(base, EngineKey.NONE)) {
@@ -233,7 +234,15 @@ class LlamaServerStageTest {
 
     private static LlamaServerBackend backend(String sha256, String device, Path log) {
         return new LlamaServerBackend(
-                new PinnedFile(model, sha256), null, new PinnedFile(program, null), log, device, null, 2048, 32, "");
+                List.of(new PinnedFile(model, sha256)),
+                null,
+                new PinnedFile(program, null),
+                log,
+                device,
+                null,
+                2048,
+                32,
+                "");
     }
 
     private static StageContext context(LlamaServerBackend backend) {

@@ -39,8 +39,20 @@ class PlacementTest {
     }
 
     private static Placement read(String output) {
-        Placement placement = new Placement();
+        Placement placement = new Placement(false);
         output.lines().forEach(placement::read);
         return placement;
+    }
+
+    @Test
+    void anEncoderMustBeReportedAndOnTheDevice() {
+        Placement placement = new Placement(true);
+        ON_GPU.lines().forEach(placement::read);
+        assertThatThrownBy(() -> placement.confirm("CUDA0", null))
+                .hasMessageContaining("did not report where it put the image encoder");
+        placement.read("mtmd_backends: using CPU backend");
+        assertThatThrownBy(() -> placement.confirm("CUDA0", null)).hasMessageContaining("image encoder on CPU");
+        placement.read("mtmd_backends: using CUDA0 backend");
+        assertThat(placement.confirm("CUDA0", null)).startsWith("CUDA0");
     }
 }

@@ -28,6 +28,7 @@ import dev.segue.v1.Recording;
 import dev.segue.v1.ReplyFormat;
 import dev.segue.v1.ThinkRequest;
 import dev.segue.v1.ThinkResponse;
+import dev.segue.v1.ThinkStart;
 import dev.segue.v1.Tool;
 import dev.segue.v1.ToolCallDelta;
 import dev.segue.v1.ToolChoice;
@@ -340,6 +341,72 @@ class OpenAiStageTest {
                 null,
                 8192,
                 "Be brief.");
+    }
+
+    @Test
+    void ollamaIsToldNotToThinkOrCutAndIsOfferedOnlyTheToolThatItMustCall() throws InterruptedException {
+        engine.ollama = true;
+        engine.thenLines(
+                "{'message':{'content':'','tool_calls':[{'id':'c1','function':{'index':0,'name':'f','arguments':{'a':1}}}]},'done':false}",
+                "{'message':{'content':''},'done':true,'done_reason':'stop','prompt_eval_count':9,'eval_count':4}");
+
+        Thoughts reply = Thoughts.of(
+                stage(false),
+                ask("Do it.")
+                        .setFormat(
+                                MUST_CALL.toBuilder().addTools(Tool.newBuilder().setName("g"))));
+
+        assertThat(reply.finish().getFinishReason()).isEqualTo(FinishReason.FINISH_REASON_TOOL_CALLS);
+        assertThat(reply.finish().getUsage().getPromptTokens()).isEqualTo(9);
+        assertThat(engine.requests.take()).isEqualTo(new MockEngine.Request("/api/chat", "Bearer " + KEY, json("""
+                {'model':'m','messages':[{'role':'system','content':'Be brief.'},{'role':'user','content':'Do it.'}],
+                 'stream':true,'think':false,'truncate':false,'shift':false,
+                 'options':{'num_predict':512,'temperature':0.0,'top_p':1.0},
+                 'tools':[{'type':'function','function':{'name':'f','description':'Does it.',
+                   'parameters':{'type':'object','properties':{}}}}]}""")));
+    }
+
+    @Test
+    void ollamaGetsAPromptRaw() throws InterruptedException {
+        engine.ollama = true;
+        engine.thenLines("{'response':'upon','done':false}", "{'response':'','done':true,'done_reason':'length'}");
+
+        Thoughts reply = Thoughts.of(stage(false), ThinkStart.newBuilder().setPrompt("Once"));
+
+        assertThat(reply.text()).isEqualTo("upon");
+        assertThat(reply.finish().getFinishReason()).isEqualTo(FinishReason.FINISH_REASON_LENGTH);
+        MockEngine.Request sent = engine.requests.take();
+        assertThat(List.of(sent.path(), sent.body().get("raw").asString())).containsExactly("/api/generate", "true");
+    }
+
+    @Test
+    void aCallThatTheRequestForbidsIsNotRelayed() {
+        var stage = stage(false);
+        for (ReplyFormat.Builder format : List.of(
+                MUST_CALL.toBuilder(),
+                MUST_CALL.toBuilder().clearRequiredTool().setToolChoice(ToolChoice.TOOL_CHOICE_NONE))) {
+            engine.thenStream(delta("'tool_calls':[{'function':{'name':'g','arguments':'{}'}}]"), STOP);
+            assertThatThrownBy(() -> Thoughts.of(
+                            stage,
+                            ask("Do it.")
+                                    .setFormat(format.addTools(Tool.newBuilder().setName("g")))))
+                    .hasMessageContaining("does not allow");
+        }
+    }
+
+    @Test
+    void aTemperatureThatNobodyAskedForIsDroppedForAModelThatRefusesIt() throws InterruptedException {
+        var stage = stage(false);
+        String refusal =
+                "{'error':{'type':'invalid_request_error','message':'Unsupported value: temperature does not support that with this model.'}}";
+        engine.thenAnswer(400, refusal);
+        engine.thenStream(delta("'content':'Hi'"), STOP);
+        assertThat(Thoughts.of(stage, ask("Hello").clearSampling()).text()).isEqualTo("Hi");
+        assertThat(List.of(engine.requests.take(), engine.requests.take()))
+                .map(sent -> sent.body().path("temperature").asString("none")).containsExactly("0.7", "none");
+
+        engine.thenAnswer(400, refusal);
+        assertThatThrownBy(() -> Thoughts.of(stage, ask("Hello"))).hasMessageContaining("temperature");
     }
 
     private StageHarness<ThinkRequest, ThinkResponse> stage(boolean speaks) {

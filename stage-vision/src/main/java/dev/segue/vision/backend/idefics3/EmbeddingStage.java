@@ -11,6 +11,7 @@ import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.EncodeResponse;
 import dev.segue.v1.ImageView;
 import dev.segue.vision.ImageRequest;
+import dev.segue.vision.image.Film;
 import dev.segue.vision.image.Size;
 import java.util.Map;
 import java.util.Optional;
@@ -46,7 +47,12 @@ final class EmbeddingStage implements Stage<EncodeRequest, EncodeResponse> {
 
     @Override
     public void serve(Call<EncodeRequest, EncodeResponse> call) {
-        ImageRequest request = ImageRequest.receive(call, limits.maxInputBytes(), backend.maxPixels());
+        EncodeRequest asked = call.receive();
+        if (asked.hasVideo()) {
+            call.send(compute.run(call, () -> Film.sample(asked.getVideo(), backend.maxPixels(), call::isStopped)));
+            return;
+        }
+        ImageRequest request = ImageRequest.of(asked.getImage(), call, limits.maxInputBytes(), backend.maxPixels());
         Size size = request.file().size();
         Grid grid = tiler.grid(size, request.detail());
         boolean mayHidePrint = tiler.mayHidePrint(size, request.detail());

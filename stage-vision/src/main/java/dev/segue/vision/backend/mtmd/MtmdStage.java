@@ -21,6 +21,7 @@ import dev.segue.v1.ImageView;
 import dev.segue.v1.Recording;
 import dev.segue.vision.ContentKey;
 import dev.segue.vision.ImageRequest;
+import dev.segue.vision.image.Film;
 import dev.segue.vision.image.Picture;
 import dev.segue.vision.image.Size;
 import java.util.Map;
@@ -76,7 +77,9 @@ final class MtmdStage implements Stage<EncodeRequest, EncodeResponse> {
     @Override
     public void serve(Call<EncodeRequest, EncodeResponse> call) {
         EncodeRequest request = call.receive();
-        if (request.hasRecording()) {
+        if (request.hasVideo()) {
+            call.send(decoding.run(call, () -> Film.sample(request.getVideo(), backend.maxPixels(), call::isStopped)));
+        } else if (request.hasRecording()) {
             hear(call, request.getRecording());
         } else {
             see(call, request.getImage());

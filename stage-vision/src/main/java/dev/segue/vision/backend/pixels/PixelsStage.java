@@ -13,6 +13,7 @@ import dev.segue.v1.EncodeResponse;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.Image;
 import dev.segue.vision.ImageRequest;
+import dev.segue.vision.image.Film;
 import dev.segue.vision.image.ImageFile;
 import dev.segue.vision.image.PictureWriter;
 import dev.segue.vision.image.Size;
@@ -37,7 +38,12 @@ final class PixelsStage implements Stage<EncodeRequest, EncodeResponse> {
 
     @Override
     public void serve(Call<EncodeRequest, EncodeResponse> call) {
-        ImageRequest request = ImageRequest.receive(call, limits.maxInputBytes(), backend.maxPixels());
+        EncodeRequest asked = call.receive();
+        if (asked.hasVideo()) {
+            call.send(compute.run(call, () -> Film.sample(asked.getVideo(), backend.maxPixels(), call::isStopped)));
+            return;
+        }
+        ImageRequest request = ImageRequest.of(asked.getImage(), call, limits.maxInputBytes(), backend.maxPixels());
         ByteString upright = compute.run(call, () -> redraw(request.file(), call::isStopped));
         call.send(EncodeResponse.newBuilder()
                 .setUpright(Image.newBuilder().setData(upright).setDetail(request.detail()))

@@ -49,7 +49,7 @@ public record LlamaSpeechBackend(
     /** The activations of a codec's encoder for the longest recording, which are far more than its decoder's. */
     private static final long CODEC_BYTES = 1024 * ByteSizes.MIB;
 
-    /** @param reference the recording to imitate; null for a voice that the mmproj holds */
+    /** A voice that imitates its {@code reference}, or without one, a voice that the mmproj holds. */
     public record Named(String name, @Nullable Path reference, String language) {}
 
     public static final class Type extends BackendType {
@@ -116,7 +116,7 @@ public record LlamaSpeechBackend(
                 * (SpeechRun.CONTEXT_TOKENS * backbone.kvBytesPerToken()
                         + backbone.stepBytes(2L * SpeechRun.STEP_TOKENS, SpeechRun.CONTEXT_TOKENS));
         Footprint host = Footprint.ofHeap(
-                        BASE_HEAP_BYTES + CACHE_BYTES + limits.bytesInFlight() + voices.size() * 4 * ByteSizes.MIB)
+                        BASE_HEAP_BYTES + CACHE_BYTES + limits.bytesInFlight() + voices.size() * 4L * ByteSizes.MIB)
                 .plus(
                         "token tables",
                         limits.slots()

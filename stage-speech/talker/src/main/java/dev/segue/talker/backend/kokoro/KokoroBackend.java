@@ -16,6 +16,7 @@ import dev.segue.kit.HostedBackend;
 import dev.segue.kit.StageFactory;
 import dev.segue.models.ModelStore;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Kokoro on ONNX Runtime.
@@ -92,6 +93,13 @@ public record KokoroBackend(ModelSpec model, List<String> voices, String device)
                 .plus("weights", WEIGHT_BYTES)
                 .plus("working memory", WORKING_BYTES)
                 .plus("runtime", Footprint.JVM_BYTES + LIBRARY_BYTES);
+    }
+
+    @Override
+    public void requireFetchable(ModelStore store) {
+        KokoroSources sources = KokoroSources.of(this);
+        Stream.concat(sources.voices().values().stream(), Stream.of(sources.graph(), sources.vocabulary()))
+                .forEach(file -> store.open(file).size(file.shortName()));
     }
 
     @Override

@@ -64,6 +64,7 @@ record KokoroFactory(KokoroBackend backend, ModelStore store) implements StageFa
 
     private Prepared files(StageContext context) {
         KokoroSources sources = KokoroSources.of(backend);
+
         // A misspelt voice should not cost the download of the model.
         sources.voices().values().forEach(voice -> store.open(voice).size(voice.shortName()));
         Alphabet alphabet = Alphabet.of(store.open(sources.vocabulary(), context::progress)

@@ -7,7 +7,6 @@ import dev.segue.talker.phonemes.Pronunciation;
 import dev.segue.talker.planned.Delivery;
 import dev.segue.talker.planned.PlannedVoice;
 import dev.segue.talker.sound.Tempo;
-import dev.segue.vision.backend.idefics3.Layout;
 
 record KokoroVoice(KokoroModel model, Timbre timbre, Accent accent, Alphabet alphabet, Espeak espeak)
         implements PlannedVoice {

@@ -12,6 +12,8 @@ import dev.segue.deployment.model.ModelSpec;
 import dev.segue.deployment.yaml.Section;
 import dev.segue.kit.HostedBackend;
 import dev.segue.kit.StageFactory;
+import dev.segue.models.Checkpoint;
+import dev.segue.models.ModelSource;
 import dev.segue.models.ModelStore;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +65,14 @@ public record PiperBackend(List<String> voices, Map<String, String> artifactSha2
     @Override
     public Footprint hostFootprint(Limits limits, Catalogue models) {
         return PiperSizing.of(this, limits);
+    }
+
+    @Override
+    public void requireFetchable(ModelStore store) {
+        for (ModelSource voice : VoiceSources.of(this).values()) {
+            Checkpoint files = store.open(voice);
+            List.of(voice.shortName(), voice.shortName() + ".json").forEach(files::size);
+        }
     }
 
     @Override

@@ -24,7 +24,6 @@ import dev.segue.v1.Phrase;
 import dev.segue.v1.SpeakRequest;
 import dev.segue.v1.SpeakResponse;
 import dev.segue.v1.SpeakStart;
-import dev.segue.vision.backend.idefics3.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

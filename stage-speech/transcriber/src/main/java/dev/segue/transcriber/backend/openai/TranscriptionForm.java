@@ -2,6 +2,7 @@ package dev.segue.transcriber.backend.openai;
 
 import dev.segue.media.Pcm16;
 import dev.segue.media.Wav;
+import dev.segue.proto.SegueException;
 import dev.segue.relay.EngineRequest;
 import dev.segue.transcriber.Excerpt;
 import dev.segue.v1.SegmentFound;
@@ -29,16 +30,21 @@ final class TranscriptionForm {
                         "model",
                         model,
                         "response_format",
-                        start.getTimestamps() ? "verbose_json" : "json",
+                        start.getTimestamps() || start.getRecording().getWordTimes() ? "verbose_json" : "json",
+                        "timestamp_granularities[]",
+                        start.getRecording().getWordTimes() ? "word" : "",
                         "language",
-                        askedLanguage(start),
+                        start.getRecording().getTranslate() ? "" : askedLanguage(start),
                         "prompt",
                         start.getRecording().getPrompt())
                 .forEach((name, value) ->
                         head.append(value.isEmpty() ? "" : part + '"' + name + "\"\r\n\r\n" + value + "\r\n"));
+        if (start.getRecording().getWordTimes()) {
+            head.append(part).append("\"timestamp_granularities[]\"\r\n\r\nsegment\r\n");
+        }
         head.append(part).append("\"file\"; filename=\"speech.wav\"\r\nContent-Type: audio/wav\r\n\r\n");
         return new EngineRequest(
-                "/audio/transcriptions",
+                start.getRecording().getTranslate() ? "/audio/translations" : "/audio/transcriptions",
                 "multipart/form-data; boundary=" + boundary,
                 BodyPublishers.concat(
                         BodyPublishers.ofString(head.toString()),
@@ -51,7 +57,7 @@ final class TranscriptionForm {
         double fromS = (double) excerpt.start() / Excerpt.SAMPLE_RATE_HZ;
         double toS = (double) excerpt.end() / Excerpt.SAMPLE_RATE_HZ;
         String language = isoCode(answer.path("language").stringValue("")).orElse(askedLanguage(start));
-        return (answer.path("segments").isEmpty()
+        List<SegmentFound> segments = (answer.path("segments").isEmpty()
                         ? Stream.of(answer)
                         : answer.path("segments").valueStream())
                 .filter(segment -> !segment.path("text").stringValue("").isBlank())
@@ -66,6 +72,33 @@ final class TranscriptionForm {
                                         fromS + segment.path("end").asDouble(toS - fromS), Math.max(0, fromS), toS)))
                         .build())
                 .toList();
+        return start.getRecording().getWordTimes() && !segments.isEmpty()
+                ? withWords(segments, answer.path("words"), fromS, toS)
+                : segments;
+    }
+
+    /** Each word goes to the last segment that has begun by its middle. */
+    private static List<SegmentFound> withWords(List<SegmentFound> segments, JsonNode words, double fromS, double toS) {
+        if (words.isEmpty()) {
+            throw SegueException.unsupported(
+                    "timestamp_granularities", "The transcriber's server does not time words.");
+        }
+        List<SegmentFound.Builder> timed =
+                segments.stream().map(SegmentFound::toBuilder).toList();
+        for (JsonNode word : words) {
+            double startS = Math.clamp(fromS + word.path("start").asDouble(0), Math.max(0, fromS), toS);
+            double endS = Math.clamp(fromS + word.path("end").asDouble(0), startS, toS);
+            timed.reversed().stream()
+                    .filter(found -> found.getSegment().getStartS() <= (startS + endS) / 2)
+                    .findFirst()
+                    .orElse(timed.getFirst())
+                    .getSegmentBuilder()
+                    .addWordsBuilder()
+                    .setText(word.path("word").stringValue("").strip())
+                    .setStartS(startS)
+                    .setEndS(endS);
+        }
+        return timed.stream().map(SegmentFound.Builder::build).toList();
     }
 
     /** Clients pass on a locale such as {@code en-US}, which servers refuse. */

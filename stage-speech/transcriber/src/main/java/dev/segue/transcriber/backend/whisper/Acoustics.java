@@ -18,6 +18,9 @@ interface Acoustics {
         /** The logits after just that token, had only the audio between two positions been heard. It changes nothing. */
         float[] glance(int token, int from, int to);
 
+        /** Appends tokens. For each alignment head and each of them, gives the attention paid to the first {@code positions}. */
+        float[][][] attend(int[] tokens, int positions);
+
         /** Forgets the tokens and keeps the audio. */
         void rewind();
 

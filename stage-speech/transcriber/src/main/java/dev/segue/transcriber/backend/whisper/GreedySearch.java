@@ -1,5 +1,6 @@
 package dev.segue.transcriber.backend.whisper;
 
+import com.google.common.primitives.Ints;
 import dev.segue.transcriber.backend.whisper.Acoustics.Decoder;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,13 +67,31 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
             opening.add(vocabulary.startOfTranscript);
         }
         if (config.multilingual()) {
-            opening.add(vocabulary.languageToken(language)).add(vocabulary.transcribe);
+            opening.add(vocabulary.languageToken(language))
+                    .add(hints.translate() ? vocabulary.translate : vocabulary.transcribe);
         }
         if (!hints.timestamps()) {
             opening.add(vocabulary.noTimestamps);
         }
         int[] tokens = opening.build().toArray();
         return tokens.length == 0 ? afterStart : decoder.feed(tokens);
+    }
+
+    /** Reads the text again, without times or a prompt, and finds where the model listens for each token. */
+    Hypothesis time(Hypothesis written, Decoder decoder, Hints hints, int audioPositions) {
+        int[] text = written.tokens().stream()
+                .filter(vocabulary::isText)
+                .mapToInt(Integer::intValue)
+                .toArray();
+        decoder.rewind();
+        decoder.feed(vocabulary.startOfTranscript);
+        if (config.multilingual()) {
+            decoder.feed(
+                    vocabulary.languageToken(written.language()),
+                    hints.translate() ? vocabulary.translate : vocabulary.transcribe);
+        }
+        return written.timed(Alignment.onsets(
+                decoder.attend(Ints.concat(new int[] {vocabulary.noTimestamps}, text), audioPositions)));
     }
 
     private boolean repeats(List<Integer> written) {

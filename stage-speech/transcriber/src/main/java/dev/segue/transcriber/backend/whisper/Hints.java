@@ -17,7 +17,13 @@ import java.util.Optional;
  * @param hasty whether the first few words will do, and none is better than a second try
  */
 record Hints(
-        Optional<String> language, Optional<String> soFar, List<Integer> prompt, boolean timestamps, boolean hasty) {
+        Optional<String> language,
+        Optional<String> soFar,
+        List<Integer> prompt,
+        boolean timestamps,
+        boolean hasty,
+        boolean translate,
+        boolean wordTimes) {
     static final String ENGLISH = "en";
 
     /** Where Whisper's code is not the one that callers use. */
@@ -27,11 +33,16 @@ record Hints(
     private static final int MAX_PROMPT_CHARS = 2000;
 
     Hints(Optional<String> language, List<Integer> prompt, boolean timestamps) {
-        this(language, Optional.empty(), prompt, timestamps, false);
+        this(language, Optional.empty(), prompt, timestamps, false, false, false);
     }
 
     static Hints of(TranscribeStart start, WhisperConfig config, WhisperVocabulary vocabulary) {
         String language = start.getRecording().getLanguage().strip();
+        if (start.getRecording().getTranslate() && !config.translates()) {
+            throw SegueException.unsupported(
+                    "translate",
+                    "The transcriber's model was not trained to translate. Turbo, distilled and English-only models are not.");
+        }
         return new Hints(
                 language.isEmpty() && config.multilingual()
                         ? Optional.empty()
@@ -39,7 +50,9 @@ record Hints(
                 Optional.empty(),
                 prompt(start.getRecording().getPrompt().strip(), config, vocabulary),
                 start.getTimestamps(),
-                start.getHasty());
+                start.getHasty(),
+                start.getRecording().getTranslate(),
+                start.getRecording().getWordTimes());
     }
 
     /** The ISO 639-1 code for one of Whisper's. */
@@ -48,7 +61,7 @@ record Hints(
     }
 
     Hints after(String detected) {
-        return new Hints(language, Optional.of(detected), prompt, timestamps, hasty);
+        return new Hints(language, Optional.of(detected), prompt, timestamps, hasty, translate, wordTimes);
     }
 
     /** Takes a locale such as {@code en-US} too, since clients pass on what they have. */

@@ -7,14 +7,29 @@ import java.util.List;
  *
  * @param tokens text and times, without the end token
  * @param complete whether the model ended it; if not, it looped or ran out of room
+ * @param onsets the position at which each token of text begins, and then the last one ends; empty unless it was asked for
  */
-record Hypothesis(List<Integer> tokens, boolean complete, String language, double avgLogprob, double noSpeechProb)
+record Hypothesis(
+        List<Integer> tokens,
+        boolean complete,
+        String language,
+        double avgLogprob,
+        double noSpeechProb,
+        List<Integer> onsets)
         implements Heard {
     /** OpenAI's bound, under which a transcript is more often wrong than right. */
     private static final double MIN_AVG_LOGPROB = -1;
 
     /** OpenAI's bound for a window without speech. */
     private static final double NO_SPEECH = 0.6;
+
+    Hypothesis(List<Integer> tokens, boolean complete, String language, double avgLogprob, double noSpeechProb) {
+        this(tokens, complete, language, avgLogprob, noSpeechProb, List.of());
+    }
+
+    Hypothesis timed(List<Integer> found) {
+        return new Hypothesis(tokens, complete, language, avgLogprob, noSpeechProb, found);
+    }
 
     boolean confident() {
         return complete && avgLogprob >= MIN_AVG_LOGPROB;

@@ -72,9 +72,12 @@ final class Recogniser {
             OptionalInt change = hints.language().isPresent()
                     ? OptionalInt.empty()
                     : languages.change(decoder, Utterances.of(excerpt), hints.soFar());
-            return change.isPresent()
-                    ? new Heard.TwoLanguages(change.getAsInt())
-                    : search.run(decoder, hints, WhisperModel.positions(excerpt), positions < config.audioPositions());
+            if (change.isPresent()) {
+                return new Heard.TwoLanguages(change.getAsInt());
+            }
+            Hypothesis written =
+                    search.run(decoder, hints, WhisperModel.positions(excerpt), positions < config.audioPositions());
+            return hints.wordTimes() ? search.time(written, decoder, hints, WhisperModel.positions(excerpt)) : written;
         }
     }
 }

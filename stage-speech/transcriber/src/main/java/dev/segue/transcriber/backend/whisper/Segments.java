@@ -33,6 +33,19 @@ final class Segments {
             }
         }
         segments.add(segment(common, start, excerpt.end(), text, vocabulary));
+        if (!hypothesis.onsets().isEmpty()) {
+            for (int index = 0, from = 0;
+                    index < segments.size();
+                    from += segments.get(index++).getTokenIdsCount()) {
+                TranscriptSegment segment = segments.get(index);
+                List<Integer> onsets = hypothesis.onsets().subList(from, from + segment.getTokenIdsCount() + 1);
+                segments.set(
+                        index,
+                        segment.toBuilder()
+                                .addAllWords(Words.of(segment.getTokenIdsList(), onsets, excerpt, vocabulary))
+                                .build());
+            }
+        }
         segments.removeIf(segment -> segment.getText().codePoints().noneMatch(Character::isLetterOrDigit));
         return segments;
     }

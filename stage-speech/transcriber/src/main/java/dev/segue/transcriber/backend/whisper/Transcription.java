@@ -136,6 +136,7 @@ final class Transcription {
                 true,
                 looping.language(),
                 looping.avgLogprob(),
-                looping.noSpeechProb());
+                looping.noSpeechProb(),
+                looping.onsets());
     }
 }

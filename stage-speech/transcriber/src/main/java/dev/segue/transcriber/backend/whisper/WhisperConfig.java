@@ -50,6 +50,11 @@ record WhisperConfig(
         return vocabularySize >= SMALLEST_MULTILINGUAL_VOCABULARY;
     }
 
+    /** Turbo and the distilled models, whose decoders were cut down, were tuned on transcription alone. */
+    boolean translates() {
+        return multilingual() && decoderLayers >= encoderLayers;
+    }
+
     int decoderHeadWidth() {
         return width / decoderHeads;
     }

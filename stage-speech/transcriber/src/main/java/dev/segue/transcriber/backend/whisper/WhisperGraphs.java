@@ -29,6 +29,9 @@ record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precis
 
     static final String PRESENT = "present";
 
+    /** With a layer's number, the decoder's output that holds what each token asks of the audio. */
+    static final String QUERIES = "queries.";
+
     /** PyTorch's default, which Whisper keeps. */
     private static final float EPSILON = 1e-5f;
 
@@ -116,8 +119,10 @@ record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precis
 
     private String attendToAudio(Layers layers, String x, int layer) {
         String name = decoderLayer(layer) + "encoder_attn.";
+        String queries = layers.linear(x, name + "q_proj", precision);
+        layers.graph().output(QUERIES + layer, FLOAT, queries);
         String mixed = layers.attention(
-                layers.linear(x, name + "q_proj", precision),
+                queries,
                 cacheInput(layers, AUDIO, 2 * layer),
                 cacheInput(layers, AUDIO, 2 * layer + 1),
                 config.decoderHeads());

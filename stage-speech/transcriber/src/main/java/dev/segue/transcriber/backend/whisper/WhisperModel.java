@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A prepared checkpoint on ONNX Runtime. Keys and values go from one run to the next without leaving native memory. */
@@ -23,7 +24,10 @@ final class WhisperModel implements Acoustics, AutoCloseable {
 
     static final int SAMPLES_PER_POSITION = FRAMES_PER_POSITION * LogMel.HOP_SAMPLES;
 
+    private record Head(int layer, int index) {}
+
     private final WhisperConfig config;
+    private final List<Head> alignmentHeads;
     private final LogMel logMel;
     private final Embeddings embeddings;
     private final OnnxSession encoder;
@@ -32,6 +36,10 @@ final class WhisperModel implements Acoustics, AutoCloseable {
 
     WhisperModel(PreparedModel files, WhisperConfig config, int threads, String device) {
         this.config = config;
+        alignmentHeads = files.json(WhisperRecipe.ALIGNMENT_HEADS)
+                .valueStream()
+                .map(pair -> new Head(pair.path(0).asInt(), pair.path(1).asInt()))
+                .toList();
         logMel = new LogMel(config.melBands());
         embeddings = new Embeddings(config, files.file(WhisperRecipe.EMBEDDINGS));
         encoder = open(files, WhisperRecipe.ENCODER, threads, device);
@@ -118,6 +126,42 @@ final class WhisperModel implements Acoustics, AutoCloseable {
             } finally {
                 made.forEach(OnnxTensor::close);
             }
+        }
+
+        @Override
+        public float[][][] attend(int[] tokens, int positions) {
+            feed(tokens);
+            return alignmentHeads.stream()
+                    .map(head -> attention(head, tokens.length, positions))
+                    .toArray(float[][][]::new);
+        }
+
+        private float[][] attention(Head head, int tokens, int positions) {
+            int width = config.decoderHeadWidth();
+            float[] queries = output(Objects.requireNonNull(previous), WhisperGraphs.QUERIES + head.layer())
+                    .getFloatBuffer()
+                    .array();
+            float[] keys = output(audio, cacheName(WhisperGraphs.AUDIO, 2 * head.layer()))
+                    .getFloatBuffer()
+                    .array();
+            int firstKey = head.index() * (keys.length / config.decoderHeads());
+            float[][] rows = new float[tokens][positions];
+            for (int token = 0; token < tokens; token++) {
+                float[] row = rows[token];
+                int query = token * config.width() + head.index() * width;
+                for (int at = 0; at < positions; at++) {
+                    float product = 0;
+                    for (int i = 0; i < width; i++) {
+                        product += queries[query + i] * keys[firstKey + at * width + i];
+                    }
+                    row[at] = product / (float) Math.sqrt(width);
+                }
+                double total = LogitMath.logSumExp(row, 0, positions);
+                for (int at = 0; at < positions; at++) {
+                    row[at] = (float) Math.exp(row[at] - total);
+                }
+            }
+            return rows;
         }
 
         private OnnxTensor slice(OnnxTensor cache, int from, int to) {

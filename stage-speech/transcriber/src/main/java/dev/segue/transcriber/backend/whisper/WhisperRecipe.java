@@ -7,8 +7,12 @@ import dev.segue.models.Safetensors;
 import dev.segue.models.onnx.Layers;
 import dev.segue.models.onnx.Precision;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.JsonNodeFactory;
 
 /** Turns a Whisper checkpoint in transformers' layout into the files that {@link WhisperModel} loads. */
 final class WhisperRecipe {
@@ -17,7 +21,9 @@ final class WhisperRecipe {
     static final String EMBEDDINGS = "embeddings.f16";
     static final String VOCABULARY = "vocabulary.bin";
 
-    private static final int VERSION = 1 + Layers.INT8_VERSION;
+    static final String ALIGNMENT_HEADS = "alignment-heads.json";
+
+    private static final int VERSION = 2 + Layers.INT8_VERSION;
     private static final int STEPS = 4;
 
     private WhisperRecipe() {}
@@ -37,6 +43,9 @@ final class WhisperRecipe {
         checkpoint.copy(WhisperConfig.FILE, folder);
         VocabularyFile.write(checkpoint, config, folder.resolve(VOCABULARY));
 
+        Files.writeString(
+                folder.resolve(ALIGNMENT_HEADS),
+                alignmentHeads(checkpoint, config).toString());
         String label = "Preparing " + checkpoint.source().shortName();
         try (Safetensors weights = checkpoint.weights()) {
             WhisperGraphs graphs = new WhisperGraphs(config, weights, precision);
@@ -48,5 +57,25 @@ final class WhisperRecipe {
             Embeddings.write(config, weights, folder.resolve(EMBEDDINGS));
             progress.report(label, STEPS, STEPS);
         }
+    }
+
+    /** Pairs of a layer and a head. For a checkpoint that names none, or those of a larger model, the upper layers' all. */
+    private static JsonNode alignmentHeads(Checkpoint checkpoint, WhisperConfig config) {
+        JsonNode named = checkpoint.has("generation_config.json")
+                ? checkpoint.json("generation_config.json").path("alignment_heads")
+                : JsonNodeFactory.instance.missingNode();
+        if (!named.isEmpty()
+                && named.valueStream()
+                        .allMatch(pair -> pair.path(0).asInt() < config.decoderLayers()
+                                && pair.path(1).asInt() < config.decoderHeads())) {
+            return named;
+        }
+        ArrayNode upper = JsonNodeFactory.instance.arrayNode();
+        for (int layer = config.decoderLayers() / 2; layer < config.decoderLayers(); layer++) {
+            for (int head = 0; head < config.decoderHeads(); head++) {
+                upper.addArray().add(layer).add(head);
+            }
+        }
+        return upper;
     }
 }

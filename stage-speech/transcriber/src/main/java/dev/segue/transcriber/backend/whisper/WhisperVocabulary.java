@@ -27,6 +27,7 @@ final class WhisperVocabulary {
     final int endOfText;
     final int startOfTranscript;
     final int transcribe;
+    final int translate;
     final int startOfPrompt;
     final int noSpeech;
     final int noTimestamps;
@@ -44,11 +45,12 @@ final class WhisperVocabulary {
         startOfTranscript = control("<|startoftranscript|>");
         endOfText = startOfTranscript - 1;
         transcribe = control("<|transcribe|>");
+        translate = control("<|translate|>");
         startOfPrompt = control("<|startofprev|>");
         noTimestamps = control("<|notimestamps|>");
         noSpeech = noTimestamps - 1; // Checkpoints differ on its name.
         firstTimestamp = noTimestamps + 1;
-        languages = pieces.subList(startOfTranscript + 1, control("<|translate|>")).stream()
+        languages = pieces.subList(startOfTranscript + 1, translate).stream()
                 .map(name -> name.replace("<|", "").replace("|>", ""))
                 .toList();
         textIds = HashMap.newHashMap(endOfText);
@@ -85,6 +87,11 @@ final class WhisperVocabulary {
     String decode(List<Integer> tokens) {
         String bytes = tokens.stream().filter(this::isText).map(pieces::get).collect(Collectors.joining());
         return new String(bytes.getBytes(ISO_8859_1), UTF_8).replace("\uFFFD", "");
+    }
+
+    /** Whether the token's first byte begins a character. */
+    boolean beginsCharacter(int token) {
+        return (pieces.get(token).charAt(0) & 0xC0) != 0x80;
     }
 
     /** Tokenises plain text: the name of a control token in it is only characters. */

@@ -128,6 +128,11 @@ class RecogniserTest {
         }
 
         @Override
+        public float[][][] attend(int[] tokens, int positions) {
+            throw new AssertionError("Nobody asked for word times.");
+        }
+
+        @Override
         public void rewind() {
             fed.clear();
         }
