@@ -91,9 +91,10 @@ public final class VoiceShelf {
     /** Returns whether the key had it. */
     public boolean delete(String key, String id) {
         try {
-            return isId(id)
-                    && (Files.deleteIfExists(folder(key).resolve(id + RECORD))
-                            | Files.deleteIfExists(folder(key).resolve(id + AUDIO)));
+            if (!isId(id)) { return false; }
+boolean existed = Files.deleteIfExists(folder(key).resolve(id + RECORD));
+Files.deleteIfExists(folder(key).resolve(id + AUDIO));
+return existed;
         } catch (IOException e) {
             throw failure(e);
         }

@@ -1,4 +1,5 @@
 package dev.segue.transcriber;
+import java.util.List;
 
 import dev.segue.deployment.backend.Limits;
 import dev.segue.kit.Call;
@@ -58,8 +59,10 @@ public final class Recordings implements AutoCloseable {
         }
     }
 
-    @Override
-    public void close() {
+    /** As {@link Tape#after}, for a listener. */
+public List<Excerpt> after(Call<?, ?> call, Tape tape, Excerpt current, int most) { return decoding.run(call, () -> tape.after(current, most)); }
+
+@Override public void close() {
         decoding.close();
     }
 

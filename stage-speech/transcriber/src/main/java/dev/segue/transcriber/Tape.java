@@ -1,4 +1,6 @@
 package dev.segue.transcriber;
+import java.util.List;
+import java.util.ArrayList;
 
 import static dev.segue.transcriber.Excerpt.SAMPLE_RATE_HZ;
 
@@ -7,7 +9,7 @@ import dev.segue.media.SpeechSpan;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Moves through a recording of any length, holding one window of it and cutting where the speaker pauses. */
+/** Moves through a recording of any length, holding a window or a few and cutting where the speaker pauses. */
 public final class Tape {
     /** Kept around the speech, for a soft first or last sound that the detector missed. */
     private static final int MARGIN = SAMPLE_RATE_HZ * 3 / 10;
@@ -33,7 +35,7 @@ public final class Tape {
 
     /** Reads the first window, and returns the recording's length if that was all of it. */
     Optional<Long> lengthIfShort() {
-        fill();
+        fill(windowSamples);
         return ended ? Optional.of(start + count) : Optional.empty();
     }
 
@@ -46,7 +48,7 @@ public final class Tape {
      * Otherwise it moves past the quiet and returns nothing.
      */
     public Optional<Excerpt> peek() {
-        fill();
+        fill(windowSamples);
         int visible = Math.min(count, windowSamples);
         boolean last = ended && count == visible;
         Optional<SpeechSpan> found = SpeechSpan.find(held, visible, SAMPLE_RATE_HZ);
@@ -72,7 +74,26 @@ public final class Tape {
         return Optional.of(new Excerpt(start + from - lead, samples, span.voiced()));
     }
 
-    /** The quietest moment between two positions within the excerpt last returned. */
+    /**
+ * The next excerpts that {@link #peek} will give if this one is taken whole, and each of them too. It reads that far,
+ * on a thread fit for native code, and does not move.
+ */
+public List<Excerpt> after(Excerpt current, int most) {
+fill((most + 1) * windowSamples);
+Tape scout = new Tape(reader, windowSamples);
+scout.held = Arrays.copyOf(held, count);
+scout.count = count;
+scout.start = start;
+scout.ended = ended;
+scout.advanceTo(current.end());
+List<Excerpt> next = new ArrayList<>();
+while (next.size() < most && scout.hasMore() && (ended || scout.count > windowSamples)) {
+scout.peek().ifPresent(excerpt -> { next.add(excerpt); scout.advanceTo(excerpt.end()); });
+}
+return next;
+}
+
+/** The quietest moment between two positions within the excerpt last returned. */
     public long quietestBetween(long from, long to) {
         return start + quietest((int) Math.max(0, from - start), (int) (to - start));
     }
@@ -85,13 +106,12 @@ public final class Tape {
         start = position;
     }
 
-    private void fill() {
-        while (!ended && count <= windowSamples) {
+    private void fill(int samples) { while (!ended && count <= samples) {
             float[] chunk = reader.read();
             ended = chunk.length == 0;
             if (count + chunk.length > held.length) {
                 held = Arrays.copyOf(
-                        held, Math.max(count + chunk.length, Math.min(2 * held.length, 2 * windowSamples)));
+                        held, Math.max(count + chunk.length, Math.min(2 * held.length, samples + windowSamples)));
             }
             System.arraycopy(chunk, 0, held, count, chunk.length);
             count += chunk.length;

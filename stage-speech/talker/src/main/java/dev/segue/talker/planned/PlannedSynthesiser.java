@@ -1,4 +1,5 @@
 package dev.segue.talker.planned;
+import dev.segue.kit.ComputeLanes;
 
 import dev.segue.kit.Call;
 import dev.segue.kit.StageFacts;
@@ -17,7 +18,7 @@ import java.util.stream.Collectors;
 /** Speaks with loaded voices, earliest deadline first. */
 public final class PlannedSynthesiser implements Synthesiser {
     private final SequencedMap<String, Speaker> speakers;
-    private final Vocoders lanes;
+    private final ComputeLanes lanes;
     private final Runnable unload;
     private final StageFacts facts;
 
@@ -31,7 +32,7 @@ public final class PlannedSynthesiser implements Synthesiser {
             SequencedMap<String, Speaker> speakers,
             ExecutionPlan.Builder execution,
             Collection<PreparedModel> models,
-            Vocoders lanes,
+            ComputeLanes lanes,
             Runnable unload) {
         this.speakers = speakers;
         this.lanes = lanes;

@@ -11,7 +11,7 @@ import dev.segue.talker.phonemes.Espeak;
 import dev.segue.talker.phonemes.EspeakFiles;
 import dev.segue.talker.planned.PlannedSynthesiser;
 import dev.segue.talker.planned.Speaker;
-import dev.segue.talker.planned.Vocoders;
+import dev.segue.kit.ComputeLanes;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.SpeakRequest;
 import dev.segue.v1.SpeakResponse;
@@ -58,7 +58,7 @@ record KokoroFactory(KokoroBackend backend, ModelStore store) implements StageFa
                         .setObservedDevice(device),
                 Stream.concat(Stream.of(files.graphs()), files.voices().values().stream())
                         .toList(),
-                new Vocoders(1, context.cores()),
+                new ComputeLanes("talker",1, context.cores()),
                 model::close));
     }
 

@@ -13,7 +13,7 @@ import dev.segue.talker.phonemes.Espeak;
 import dev.segue.talker.phonemes.EspeakFiles;
 import dev.segue.talker.planned.PlannedSynthesiser;
 import dev.segue.talker.planned.Speaker;
-import dev.segue.talker.planned.Vocoders;
+import dev.segue.kit.ComputeLanes;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.SpeakRequest;
 import dev.segue.v1.SpeakResponse;
@@ -53,7 +53,7 @@ record PiperFactory(PiperBackend backend, ModelStore store) implements StageFact
                         .setRequestedDevice(device)
                         .setObservedDevice(device),
                 models.values(),
-                new Vocoders(context.plan().threads(), context.cores()),
+                new ComputeLanes("talker",context.plan().threads(), context.cores()),
                 () -> loaded.forEach(Voice::close)));
     }
 

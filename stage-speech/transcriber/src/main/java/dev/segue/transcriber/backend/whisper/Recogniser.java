@@ -39,7 +39,7 @@ final class Recogniser {
         this.languages = new Languages(vocabulary);
     }
 
-    /** For the compute thread alone. */
+    /** For a compute thread. */
     Heard recognise(Excerpt excerpt, Hints hints, RunControl control) {
         int least = (config.width() < BASE_WIDTH ? TINY_MIN_WINDOW_S : MIN_WINDOW_S) * POSITIONS_PER_S;
         int shortWindow = Math.max(least, WhisperModel.positions(excerpt) + PADDING_S * POSITIONS_PER_S);

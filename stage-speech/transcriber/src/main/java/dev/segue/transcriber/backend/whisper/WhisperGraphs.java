@@ -9,10 +9,9 @@ import dev.segue.models.onnx.Precision;
 import dev.segue.models.onnx.TransformerBlock;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 
 /**
- * Builds Whisper's two graphs. Keys and values are [1, heads, positions, head width] throughout, the layout in which
+ * Builds Whisper's encoder. Keys and values are [1, heads, positions, head width] throughout, the layout in which
  * attention reads them in place.
  */
 record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precision) {
@@ -33,7 +32,7 @@ record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precis
     static final String QUERIES = "queries.";
 
     /** PyTorch's default, which Whisper keeps. */
-    private static final float EPSILON = 1e-5f;
+    static final float EPSILON = 1e-5f;
 
     /** Each cache has two tensors a layer: its keys at an even {@code index}, then its values. */
     static String cacheName(String cache, int index) {
@@ -73,73 +72,6 @@ record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precis
         }
     }
 
-    /** From the next tokens, already embedded, to the logits that follow the last of them. */
-    void writeDecoder(Path file) throws IOException {
-        try (OnnxGraph graph = new OnnxGraph(file)) {
-            Layers layers = new Layers(graph, weights);
-            TransformerBlock block = block(layers, config.decoderHeads(), precision);
-            String x = graph.input(EMBEDDED, FLOAT, 1, "tokens", config.width());
-            for (int i = 0; i < config.decoderLayers(); i++) {
-                int layer = i;
-                String prefix = decoderLayer(layer);
-                x = block.residual(x, prefix + "self_attn_layer_norm", normed -> attendToText(layers, normed, layer));
-                x = block.residual(
-                        x, prefix + "encoder_attn_layer_norm", normed -> attendToAudio(layers, normed, layer));
-                x = block.feedForward(x, prefix);
-            }
-            String last = graph.op("Gather", graph.op("Squeeze", x, graph.longs(0)), graph.longs(-1));
-            String normed = layers.layerNorm(last, "model.decoder.layer_norm", EPSILON);
-            String head = weights.has("proj_out.weight") ? "proj_out" : TOKEN_TABLE;
-            weights.tensor(head + ".weight").expect(config.vocabularySize(), config.width());
-            graph.output(LOGITS, FLOAT, layers.linear(normed, head, precision));
-            graph.finish();
-        }
-    }
-
-    private String attendToText(Layers layers, String x, int layer) {
-        String name = decoderLayer(layer) + "self_attn.";
-        List<String> outputs = layers.graph()
-                .microsoft(
-                        "MultiHeadAttention",
-                        layers.linear(x, name + "q_proj", precision),
-                        layers.linear(x, name + "k_proj", precision),
-                        layers.linear(x, name + "v_proj", precision),
-                        "", // bias
-                        "", // padding mask
-                        "", // attention bias
-                        cacheInput(layers, PAST, 2 * layer),
-                        cacheInput(layers, PAST, 2 * layer + 1))
-                .attribute("num_heads", config.decoderHeads())
-                .attribute("unidirectional", 1)
-                .outputs(3);
-        layers.graph().output(cacheName(PRESENT, 2 * layer), FLOAT, outputs.get(1));
-        layers.graph().output(cacheName(PRESENT, 2 * layer + 1), FLOAT, outputs.get(2));
-        return layers.linear(outputs.getFirst(), name + "out_proj", precision);
-    }
-
-    private String attendToAudio(Layers layers, String x, int layer) {
-        String name = decoderLayer(layer) + "encoder_attn.";
-        String queries = layers.linear(x, name + "q_proj", precision);
-        layers.graph().output(QUERIES + layer, FLOAT, queries);
-        String mixed = layers.attention(
-                queries,
-                cacheInput(layers, AUDIO, 2 * layer),
-                cacheInput(layers, AUDIO, 2 * layer + 1),
-                config.decoderHeads());
-        return layers.linear(mixed, name + "out_proj", precision);
-    }
-
-    private String cacheInput(Layers layers, String cache, int index) {
-        return layers.graph()
-                .input(
-                        cacheName(cache, index),
-                        FLOAT,
-                        1,
-                        config.decoderHeads(),
-                        cache + "_positions",
-                        config.decoderHeadWidth());
-    }
-
     private String convolve(Layers layers, String x, String name, int stride) {
         OnnxGraph graph = layers.graph();
         String convolved = graph.node("Conv", x, graph.floats(weights.tensor(name + ".weight")), layers.bias(name))
@@ -149,7 +81,7 @@ record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precis
         return graph.microsoft("Gelu", convolved).output();
     }
 
-    private TransformerBlock block(Layers layers, int heads, Precision downPrecision) {
+    TransformerBlock block(Layers layers, int heads, Precision downPrecision) {
         return new TransformerBlock(
                 layers,
                 TransformerBlock.Names.WHISPER,
@@ -160,7 +92,7 @@ record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precis
                 downPrecision);
     }
 
-    private static String decoderLayer(int layer) {
+    static String decoderLayer(int layer) {
         return "model.decoder.layers." + layer + ".";
     }
 }

@@ -17,7 +17,18 @@ final class WhisperSizing {
     /** ONNX Runtime holds a weight and its packed copy together while it loads. */
     private static final int COPIES_WHILE_LOADING = 2;
 
-    private WhisperSizing() {}
+    /** One for a window alone, and one for several. */
+private static final int DECODERS = 2;
+
+/** What the windows that are in progress may hold together, unless one alone needs more. */
+private static final long MAX_CACHES_BYTES = 512 * MIB;
+
+private WhisperSizing() {}
+
+static long cacheBytes(long decoderLayers, long positions, long width) { return 2 * decoderLayers * positions * width * Float.BYTES; }
+
+/** How many windows may be in progress. */
+static int lanes(long cacheBytes) { return Math.clamp(MAX_CACHES_BYTES / cacheBytes, 1, Rota.LANES); }
 
     static Footprint of(Limits limits, Checkpoint checkpoint) {
         ModelConfig config = ModelConfig.of(checkpoint);
@@ -30,13 +41,14 @@ final class WhisperSizing {
         // Matrices are int8, but for the second feed-forward matrix of each encoder block.
         long encoder = config.size("encoder_layers", 4) * width * (4 * width + (1 + Float.BYTES) * feedForward);
         long decoder = decoderLayers * width * (8 * width + 2 * config.size("decoder_ffn_dim", 1536));
-        long embeddings = config.size("vocab_size", 51_865) * width * (1 + Float.BYTES);
+        long head = config.size("vocab_size", 51_865) * width;
         long positions = frames + config.size("max_target_positions", 448);
         long attention = config.size("encoder_attention_heads", 6) * frames * frames;
-        // One window is decoded at a time, however many slots there are.
+        long cache = cacheBytes(decoderLayers, positions, width);
+// One window is encoded at a time, however many slots there are.
         return Footprint.ofHeap(BASE_HEAP_BYTES + 2 * limits.bytesInFlight())
-                .plus("weights", COPIES_WHILE_LOADING * (encoder + decoder) + embeddings)
-                .plus("key-value cache", 2 * decoderLayers * positions * width * Float.BYTES)
+                .plus("weights", COPIES_WHILE_LOADING * (encoder + DECODERS * (decoder + head)))
+                .plus("key-value cache", lanes(cache) * cache)
                 .plus("working memory", Float.BYTES * (attention + frames * (8 * width + 2 * feedForward)))
                 .plus("runtime", Footprint.JVM_BYTES + LIBRARY_BYTES);
     }

@@ -1,12 +1,16 @@
 package dev.segue.transcriber.backend.whisper;
+import dev.segue.v1.SegmentFound;
+import java.util.function.BiFunction;
+import dev.segue.transcriber.Excerpt;
+import java.util.function.Consumer;
+import dev.segue.kit.ComputeLanes;
+import dev.segue.kit.Cores;
 
 import dev.segue.kit.Call;
-import dev.segue.kit.ComputeQueue;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageContext;
 import dev.segue.kit.StageFacts;
 import dev.segue.models.PreparedModel;
-import dev.segue.models.onnx.RunControl;
 import dev.segue.proto.StageMethod;
 import dev.segue.transcriber.Recordings;
 import dev.segue.v1.Abilities;
@@ -17,7 +21,7 @@ import dev.segue.v1.TranscribeStart;
 import java.util.Map;
 
 /**
- * Serves Whisper. All work is cut into jobs of one window, so a long recording holds up a short one by a window at most.
+ * Serves Whisper. All work is cut into jobs of one window, so a long recording holds up a short one by an encoding at most.
  */
 final class WhisperStage implements Stage<TranscribeRequest, TranscribeResponse> {
     private final WhisperConfig config;
@@ -27,12 +31,15 @@ final class WhisperStage implements Stage<TranscribeRequest, TranscribeResponse>
     private final Recordings recordings;
     private final StageFacts facts;
 
-    private final ComputeQueue inference = new ComputeQueue("transcriber-inference");
+    private final ComputeLanes inference;
 
     WhisperStage(StageContext context, WhisperBackend backend, PreparedModel files) {
         config =
                 WhisperConfig.of(files.json(WhisperConfig.FILE), backend.model().source());
-        vocabulary = VocabularyFile.read(config, files.file(WhisperRecipe.VOCABULARY));
+        int lanes = WhisperSizing.lanes(WhisperSizing.cacheBytes(config.decoderLayers(), (long) config.audioPositions() + config.textPositions(), config.width()));
+// The lanes take turns at the model, so they need no cores of their own.
+inference = new ComputeLanes("transcriber-inference", lanes, new Cores(lanes));
+vocabulary = VocabularyFile.read(config, files.file(WhisperRecipe.VOCABULARY));
         model = new WhisperModel(files, config, context.plan().threads(), backend.device());
         recogniser = new Recogniser(model, config, vocabulary);
         recordings =
@@ -54,23 +61,18 @@ final class WhisperStage implements Stage<TranscribeRequest, TranscribeResponse>
     public void serve(Call<TranscribeRequest, TranscribeResponse> call) {
         TranscribeStart start = recordings.receive(call);
         Hints hints = Hints.of(start, config, vocabulary);
-        RunControl control = new RunControl();
-        try (Call.Subscription _ = call.onStop(control::terminate)) {
-            recordings.play(
-                    call,
-                    start.getRecording(),
-                    (tape, peek) -> new Transcription(
-                                    tape,
-                                    hints,
-                                    vocabulary,
-                                    (excerpt, known) ->
-                                            inference.run(call, () -> recogniser.recognise(excerpt, known, control)),
-                                    segment -> call.send(TranscribeResponse.newBuilder()
-                                            .setSegment(segment)
-                                            .build()))
-                            .run(peek));
-        }
-    }
+        Consumer<SegmentFound> send = segment -> call.send(TranscribeResponse.newBuilder().setSegment(segment).build());
+try (var windows = new Lookahead((excerpt, known, control) -> inference.run(call, () -> recogniser.recognise(excerpt, known, control)), model::wake);
+Call.Subscription _ = call.onStop(windows::terminate)) {
+recordings.play(call, start.getRecording(), (tape, peek) -> {
+BiFunction<Excerpt, Hints, Heard> hear = (excerpt, known) -> windows.recognise(excerpt, known, () -> recordings.after(call, tape, excerpt, spareLanes()));
+new Transcription(tape, hints, vocabulary, hear, send).run(peek);
+});
+}
+}
+
+/** One is for the window that is asked for, and one is left for whoever comes next. */
+private int spareLanes() { return Math.max(0, inference.idle() - 2); }
 
     @Override
     public StageMethod<TranscribeRequest, TranscribeResponse> method() {
@@ -84,7 +86,7 @@ final class WhisperStage implements Stage<TranscribeRequest, TranscribeResponse>
 
     @Override
     public Map<String, Long> counters() {
-        return Map.of("windows", recogniser.windows(), "window_fallbacks", recogniser.fallbacks());
+        return Map.of("windows", recogniser.windows(), "window_fallbacks", recogniser.fallbacks(), "shared_steps", model.sharedSteps());
     }
 
     @Override

@@ -1,31 +1,29 @@
-package dev.segue.talker.planned;
+package dev.segue.kit;
+import java.util.Arrays;
 
-import dev.segue.kit.Call;
-import dev.segue.kit.ComputeQueue;
-import dev.segue.kit.Cores;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * The talker's compute threads. Each runs a whole window by itself, so more threads serve more listeners at once and
- * never change a sample. While other stages need the host's cores, all work goes to the first few.
+ * Several compute threads, each of which runs a whole job by itself. While other stages need the host's cores, all work
+ * goes to the first few.
  */
-public final class Vocoders implements AutoCloseable {
+public final class ComputeLanes implements AutoCloseable {
     private final List<ComputeQueue> queues;
     private final int[] jobs;
     private final Cores cores;
 
-    public Vocoders(int threads, Cores cores) {
+    public ComputeLanes(String name, int threads, Cores cores) {
         this.queues = IntStream.range(0, threads)
-                .mapToObj(lane -> new ComputeQueue("talker-" + lane))
+                .mapToObj(lane -> new ComputeQueue(name + "-" + lane))
                 .toList();
         this.jobs = new int[threads];
         this.cores = cores;
     }
 
     /** As {@link ComputeQueue#run}, on the least busy thread. */
-    <T> T run(Call<?, ?> call, Supplier<T> work) {
+    public <T> T run(Call<?, ?> call, Supplier<T> work) {
         int lane = enter();
         try {
             return queues.get(lane).run(call, work);
@@ -34,8 +32,10 @@ public final class Vocoders implements AutoCloseable {
         }
     }
 
-    @Override
-    public void close() {
+    /** How many have no job. */
+public synchronized int idle() { return (int) Arrays.stream(jobs).filter(count -> count == 0).count(); }
+
+@Override public void close() {
         queues.forEach(ComputeQueue::close);
     }
 

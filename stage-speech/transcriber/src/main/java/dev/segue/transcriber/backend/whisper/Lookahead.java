@@ -1,0 +1,76 @@
+package dev.segue.transcriber.backend.whisper;
+import java.util.Queue;
+import java.util.function.Supplier;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.List;
+import dev.segue.models.onnx.RunControl;
+import java.util.concurrent.CompletableFuture;
+import dev.segue.transcriber.Excerpt;
+
+/**
+ * Recognises a long recording's next windows beside the one that is asked for, so that they share the decoder's steps.
+ * It is a guess at what will be asked, and a wrong one is dropped, so the transcript is the same without it.
+ */
+final class Lookahead implements AutoCloseable {
+    interface Work {
+        Heard recognise(Excerpt excerpt, Hints hints, RunControl control);
+    }
+
+    private record Guess(long start, long end, Hints hints, RunControl control, CompletableFuture<Heard> heard) {}
+
+    private final Work work;
+    private final Runnable wake;
+    private final RunControl own = new RunControl();
+    private final Queue<Guess> guesses = new ConcurrentLinkedQueue<>();
+    private long lastEnd = Long.MIN_VALUE;
+
+    /** How many excerpts in a row have come after the whole of the one before. */
+    private int inOrder;
+
+    /** {@code wake} follows each termination of a control. */
+    Lookahead(Work work, Runnable wake) { this.work = work; this.wake = wake; }
+
+    /** {@code next} gives the excerpts that are likely to follow, as many as there is room for. */
+    Heard recognise(Excerpt excerpt, Hints hints, Supplier<List<Excerpt>> next) {
+        inOrder = excerpt.start() >= lastEnd ? inOrder + 1 : 0;
+        lastEnd = excerpt.end();
+        Guess guess = guesses.peek();
+        if (guess != null && guess.start() == excerpt.start() && guess.end() == excerpt.end() && guess.hints().equals(hints)) {
+            try {
+                return guess.heard().join();
+            } catch (CompletionException e) {
+                throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            } finally {
+                guesses.remove();
+            }
+        }
+        close();
+        // The first window tells the language, and one that had to be cut up is often followed by another.
+        if (inOrder > 1) { next.get().forEach(later -> guess(later, hints)); }
+        return work.recognise(excerpt, hints, own);
+    }
+
+    /** Stops all work, now and later. Any thread may call it. */
+    void terminate() {
+        own.terminate();
+        terminateGuesses();
+    }
+
+    /** Returns once no guess is being worked on. */
+    @Override public void close() {
+        terminateGuesses();
+        guesses.forEach(guess -> guess.heard().handle((_, _) -> true).join());
+        guesses.clear();
+    }
+
+    private void terminateGuesses() {
+        guesses.forEach(guess -> guess.control().terminate());
+        wake.run();
+    }
+
+    private void guess(Excerpt excerpt, Hints hints) {
+        var control = new RunControl();
+        guesses.add(new Guess(excerpt.start(), excerpt.end(), hints, control, CompletableFuture.supplyAsync(() -> work.recognise(excerpt, hints, control), Thread::startVirtualThread)));
+    }
+}
