@@ -4,7 +4,7 @@ const RATE_HZ = 24000;
 /** 20 ms, which is what a turn's end can be late by. */
 const PIECE_SAMPLES = 480;
 
-/** Runs on the audio thread, and posts the microphone as 24 kHz PCM16. Each sample is the mean of the input under it. */
+/** On the audio thread, posts the microphone as 24 kHz PCM16. Each sample is the mean of the input under it. */
 class Capture extends AudioWorkletProcessor {
   #piece = new Int16Array(PIECE_SAMPLES);
   #filled = 0;

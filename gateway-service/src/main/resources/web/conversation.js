@@ -1,195 +1,94 @@
-import { fromBase64, toBase64 } from "./base64.js";
-import { find, make, show } from "./dom.js";
-import { Player } from "./player.js";
-import { Reply } from "./reply.js";
-import { Session } from "./session.js";
+/** The rules of the conversation's entries. None of them needs a connection. */
 
-const MAX_ENTRIES = 200;
-/** How near the end a reader must be for the log to follow new text. */
-const FOLLOW_PX = 160;
+import { state } from "./state.js";
 
-/** Sends what the user gives, and turns the session's events into the log and into sound. */
-export class Conversation {
-  player = new Player();
-  session;
-  #log = find("log", HTMLElement);
-  /** @type {Map<string, HTMLElement>} Spoken turns that await their words, by item. */
-  #unheard = new Map();
-  /** @type {Reply | null} */
-  #reply = null;
-  #hearing = false;
+/** @import { Entry, Photo, Question, Reply } from "./state.js" */
 
-  /** @param {() => void} onEnd Told when the session has ended, and its history with it. */
-  constructor(onEnd) {
-    this.session = new Session(
-      (event) => this.#following(() => this.#receive(event)),
-      (reason) => {
-        this.#forget(reason);
-        onEnd();
-      },
-    );
-  }
+/** Beyond this many, the oldest leave the page. */
+const MAX_ENTRIES = 1000;
 
-  get isReplying() {
-    return this.#reply !== null && !this.#reply.cut && (this.#reply.running || this.player.isPlaying);
-  }
+/** An id that no other tab makes, since tabs store their pictures together. */
+export function newId() {
+  return `item_${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;
+}
 
-  /** What is going on, or empty. */
-  get activity() {
-    if (this.#hearing) return "Hearing you";
-    if (this.player.isPlaying) return "Speaking";
-    return this.isReplying || this.#unheard.size ? "Thinking" : "";
-  }
+/**
+ * @template {Entry} T
+ * @param {T} entry
+ */
+export function add(entry) {
+  state.entries = [...state.entries, entry].slice(-MAX_ENTRIES);
+  return entry;
+}
 
-  /** @param {string} text */
-  ask(text) {
-    this.interrupt();
-    this.#append(make("p", "question", text));
-    this.#addItem({ type: "input_text", text });
-    this.session.send({ type: "response.create" });
-  }
+/** @param {Entry} entry */
+export function remove(entry) {
+  state.entries = state.entries.filter((other) => other !== entry);
+}
 
-  /** @param {string} dataUrl */
-  addPhoto(dataUrl) {
-    const photo = Object.assign(make("img", "photo"), { src: dataUrl, alt: "Your photo" });
-    photo.onload = () => photo.scrollIntoView();
-    this.#append(photo);
-    this.#addItem({ type: "input_image", image_url: dataUrl }, true);
-  }
+/** @param {string} id */
+export function entryOf(id) {
+  return state.entries.find((entry) => entry.id === id);
+}
 
-  /** @param {string} dataUrl */
-  addFrame(dataUrl) {
-    if (this.session.hasRoom) this.#addItem({ type: "input_image", image_url: dataUrl });
-  }
+export function awaitingQuestions() {
+  return state.entries.filter((entry) => entry.kind === "question").filter((question) => question.awaiting);
+}
 
-  /** @param {Int16Array} pcm */
-  addAudio(pcm) {
-    if (!this.session.hasRoom) return;
-    this.session.send({ type: "input_audio_buffer.append", audio: toBase64(new Uint8Array(pcm.buffer)) });
-  }
+export function liveReplies() {
+  return state.entries.filter((entry) => entry.kind === "reply").filter((reply) => reply.phase === "live");
+}
 
-  /** Drops a turn that was still being spoken. */
-  clearAudio() {
-    if (this.#hearing) this.session.send({ type: "input_audio_buffer.clear" });
-  }
+/** Spoken questions whose words are not all known yet. */
+export function openTurns() {
+  return state.entries
+    .filter((entry) => entry.kind === "question")
+    .filter((question) => question.phase === "speaking" || question.phase === "transcribing");
+}
 
-  /** Stops the reply, and tells the gateway how much of it was heard. */
-  interrupt() {
-    const reply = this.#reply;
-    if (!reply || !this.isReplying) return;
-    reply.cut = true;
-    if (reply.spoken && reply.itemId) {
-      const played = { item_id: reply.itemId, content_index: 0, audio_end_ms: this.player.playedMs };
-      this.session.send({ type: "conversation.item.truncate", ...played });
-    } else {
-      this.session.send({ type: "response.cancel" });
-    }
-    this.player.reset();
-  }
+/** Whether an answer is under way or owed, so that there is something to stop. */
+export function isAnswering() {
+  return liveReplies().length > 0 || awaitingQuestions().length > 0;
+}
 
-  /** Moves the highlight to the playhead. */
-  draw() {
-    const reply = this.#reply;
-    if (!reply || reply.cut) return;
-    if (reply.spoken && this.isReplying) reply.showAt(this.player.playedMs);
-    else reply.showWhole();
-  }
+/**
+ * @param {Question} question
+ * @param {string} problem
+ */
+export function leaveUnanswered(question, problem) {
+  Object.assign(question, { awaiting: false, problem });
+}
 
-  /** @param {import("./session.js").RealtimeEvent} event */
-  #receive(event) {
-    const reply = this.#reply;
-    switch (event.type) {
-      case "input_audio_buffer.speech_started":
-        this.#hearing = true;
-        return this.interrupt();
-      case "input_audio_buffer.cleared":
-        this.#hearing = false;
-        return;
-      case "input_audio_buffer.committed":
-        this.#hearing = false;
-        this.#unheard.set(event.item_id, this.#append(make("p", "question", "…")));
-        return;
-      case "conversation.item.input_audio_transcription.completed":
-        return this.#heard(event.item_id, event.transcript);
-      case "conversation.item.input_audio_transcription.failed":
-        show("notice", event.error.message);
-        return this.#heard(event.item_id, "");
-      case "response.created":
-        return this.#begin(event.response.output_modalities.includes("audio"));
-      case "response.output_item.added":
-        if (reply) reply.itemId = event.item.id;
-        return;
-      case "response.output_audio_transcript.delta":
-      case "response.output_text.delta":
-        reply?.write(event.delta);
-        return this.draw();
-      case "segue.words":
-        return reply?.time(event.words);
-      case "response.output_audio.delta":
-        if (!reply?.cut) this.player.add(new Int16Array(fromBase64(event.delta).buffer));
-        return;
-      case "response.done":
-        return reply?.end(event.response);
-      case "conversation.item.truncated":
-        if (reply?.itemId === event.item_id) reply?.showCut(event.transcript);
-        return;
-      case "error":
-        // A cancel can cross the end of its reply.
-        if (event.error.code !== "response_cancel_not_active") show("notice", event.error.message);
-    }
-  }
+/**
+ * A question that waits behind a refused picture gets no answer, since the model would make one up.
+ * @param {Question | Photo} entry
+ * @param {string} problem
+ */
+export function refuse(entry, problem) {
+  entry.phase = "refused";
+  if (entry.kind === "question") return leaveUnanswered(entry, problem);
+  Object.assign(entry, { url: "", problem });
+  awaitingQuestions()
+    .filter((question) => state.entries.indexOf(question) > state.entries.indexOf(entry))
+    .forEach((question) => leaveUnanswered(question, "Not answered, because a picture before it was refused."));
+}
 
-  /** @param {boolean} spoken */
-  #begin(spoken) {
-    this.player.reset();
-    if (!this.#reply?.cut) this.#reply?.showWhole();
-    this.#reply = new Reply(spoken);
-    this.#append(this.#reply.element);
-  }
+/**
+ * A reply that was cut before its first word leaves no trace, and its questions still await their answer.
+ * @param {Reply} reply
+ * @param {"whole" | "cut"} phase
+ * @param {string} [problem]
+ */
+export function endReply(reply, phase, problem = reply.problem) {
+  const heard = phase === "whole" ? reply.text.length : reply.heard;
+  Object.assign(reply, { phase, problem, heard, wordStart: heard });
+  if (phase === "cut" && !reply.failed && !heardText(reply)) return remove(reply);
+  awaitingQuestions()
+    .filter((question) => reply.answers.includes(question.id))
+    .forEach((question) => (question.awaiting = false));
+}
 
-  /**
-   * @param {string} itemId
-   * @param {string} words
-   */
-  #heard(itemId, words) {
-    const question = this.#unheard.get(itemId);
-    this.#unheard.delete(itemId);
-    if (words) question?.replaceChildren(words);
-    else question?.remove();
-  }
-
-  /** @param {string} reason */
-  #forget(reason) {
-    this.player.reset();
-    this.#reply = null;
-    this.#hearing = false;
-    this.#unheard.clear();
-    this.#append(make("p", "aside", `The session ended${reason && ` (${reason})`}. Your next message begins a new one.`));
-  }
-
-  /**
-   * @param {object} part
-   * @param {boolean} keep Whether an image is a photo, which a camera's next frame must not replace.
-   */
-  #addItem(part, keep = false) {
-    const item = { type: "message", role: "user", content: [part], segue_keep: keep };
-    this.session.send({ type: "conversation.item.create", item });
-  }
-
-  /** @param {HTMLElement} entry */
-  #append(entry) {
-    document.getElementById("welcome")?.remove();
-    this.#log.append(entry);
-    if (this.#log.childElementCount > MAX_ENTRIES) this.#log.firstElementChild?.remove();
-    this.#log.scrollTop = this.#log.scrollHeight;
-    return entry;
-  }
-
-  /** @param {() => void} change */
-  #following(change) {
-    const log = this.#log;
-    const follows = log.scrollHeight - log.scrollTop - log.clientHeight < FOLLOW_PX;
-    change();
-    if (follows) log.scrollTop = log.scrollHeight;
-  }
+/** @param {Reply} reply */
+export function heardText(reply) {
+  return reply.text.slice(0, reply.heard).trim();
 }

@@ -31,8 +31,17 @@ export function find(id, kind) {
  */
 export function show(id, message) {
   const element = find(id, HTMLElement);
-  if (element.textContent !== message) element.textContent = message;
+  write(element, message);
   element.hidden = !message;
+}
+
+/**
+ * Leaves text that is already there alone, and with it the reader's selection.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
 /**

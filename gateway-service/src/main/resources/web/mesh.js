@@ -1,50 +1,49 @@
-import { find, inRole, make, show, withShares } from "./dom.js";
+import { find, inRole, make, withShares } from "./dom.js";
 
 /**
  * @typedef {Record<string, number>} Pools
  * @typedef {{owner: string, demands: Pools}} Lease
  * @typedef {{capacities: Pools, reserved: Pools, owners: Lease[], quarantined: Lease[]}} Ledger
  * @typedef {{role: string, replica: number, state: string, reason: string, active: number, queued: number,
- *   served: number, execution_plan: {model: string}}} Replica
+ *   served: number, address: string, execution_plan: {model: string}}} Replica
+ * @typedef {{pipelines: string[], stages: Replica[], ledger: Ledger}} Mesh
  */
 
+/** @type {Mesh | null} */
+let drawn = null;
+
 /**
- * Redraws the panel of replicas and memory, and says what keeps the mesh from serving.
- * @param {string} key
- * @returns {Promise<"Ready" | "Starting" | "Locked" | "Offline">}
+ * The panel of replicas and memory.
+ * @param {Mesh | null} mesh
  */
-export async function refreshMesh(key) {
-  try {
-    const response = await fetch("segue/status", { headers: key ? { Authorization: `Bearer ${key}` } : {} });
-    const body = await response.json();
-    if (!response.ok) {
-      show("mesh-notice", response.status === 401 ? "" : body.error.message);
-      return response.status === 401 ? "Locked" : "Offline";
-    }
-    /** @type {Replica[]} */
-    const replicas = body.stages;
-    find("replicas", HTMLElement).replaceChildren(...replicas.map(replicaCard));
-    find("ledger", HTMLElement).replaceChildren(...ledger(body.ledger));
-    const health = await fetch("health");
-    show("mesh-notice", health.ok ? "" : `The mesh is not ready yet. ${(await health.json()).error.message}`);
-    return health.ok ? "Ready" : "Starting";
-  } catch {
-    show("mesh-notice", "The gateway cannot be reached. Is `segue up` running?");
-    return "Offline";
-  }
+export function drawMesh(mesh) {
+  if (mesh === drawn) return;
+  drawn = mesh;
+  find("mesh", HTMLElement).hidden = !mesh;
+  find("memory", HTMLElement).hidden = !mesh?.stages.some(isDetailed);
+  find("replicas", HTMLElement).replaceChildren(...(mesh?.stages ?? []).map(replicaCard));
+  find("ledger", HTMLElement).replaceChildren(...(mesh ? ledger(mesh.ledger) : []));
+}
+
+/**
+ * A team's key is told only a replica's role and state. The rest is then blank, and so is the ledger.
+ * @param {Replica} replica
+ */
+function isDetailed(replica) {
+  return Boolean(replica.address || replica.reason);
 }
 
 /** @param {Replica} replica */
 function replicaCard(replica) {
   const name = make("strong", "", replica.replica ? `${replica.role} ${replica.replica + 1}` : replica.role);
   const state = make("span", replica.state === "ready" ? "ready" : "unready", replica.state);
-  const card = make(
-    "li",
-    replica.active ? "busy" : "",
-    make("div", "pair", name, state),
-    make("div", "detail", replica.reason || (replica.execution_plan.model.split("/").at(-1) ?? "")),
-    make("div", "detail", `${replica.active} active · ${replica.queued} queued · ${replica.served} served`),
-  );
+  const card = make("li", replica.active ? "busy" : "", make("div", "pair", name, state));
+  if (isDetailed(replica)) {
+    card.append(
+      make("div", "detail", replica.reason || (replica.execution_plan.model.split("/").at(-1) ?? "")),
+      make("div", "detail", `${replica.active} active · ${replica.queued} queued · ${replica.served} served`),
+    );
+  }
   return inRole(card, replica.role);
 }
 

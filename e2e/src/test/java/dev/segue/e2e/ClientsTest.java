@@ -47,6 +47,6 @@ class ClientsTest {
 
     @Test
     void thePageInChromium() {
-        Programs.pytest("test_page.py", addresses, "chromium");
+        Programs.pytest("page", addresses, "chromium", "openssl");
     }
 }
