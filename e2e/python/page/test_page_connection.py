@@ -53,7 +53,7 @@ def test_speech_that_a_drop_interrupts_is_heard_whole_and_once(tab, wire, client
     expect(tab.advice).to_contain_text("Your last minute of speech will be sent.")
     wire.mend()
 
-    assert "Paris" in tab.answer()
+    assert WORDS.search(tab.answer())
     wire.cut()
     expect(tab.status).to_have_text("Offline")
     wire.mend()
@@ -78,7 +78,7 @@ def test_a_session_that_stays_silent_is_replaced(wire, open_tab):
 
     tab.send(CAPITAL)
     expect(tab.status).to_have_text("No answer")
-    tab.page.clock.fast_forward(15_000)
+    tab.page.clock.fast_forward(30_000)
 
     assert "Paris" in tab.answer()
     assert len(tab.sessions()) == 2

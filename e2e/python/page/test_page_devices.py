@@ -60,6 +60,17 @@ def test_talk_pressed_offline_stays_true_to_the_microphone(tab, wire):
     assert tab.live_tracks() == 0
 
 
+def test_stop_takes_back_speech_that_waits_for_the_gateway(tab, wire):
+    wire.cut()
+    tab.press("Talk")
+    expect(tab.advice).to_contain_text("speech will be sent")
+    tab.press("Talk")
+
+    tab.press("Stop")
+
+    expect(tab.advice).to_have_text("The gateway cannot be reached. Is `segue up` running?")
+
+
 def test_the_camera_sends_frames_that_replace_each_other(tab):
     tab.press("Camera")
     tab.until("probe.sessions[0]?.received.some((event) => event.type === 'conversation.item.deleted')")

@@ -4,6 +4,7 @@ The shared mesh stands in for the servers behind its thinker and its talker.
 """
 
 import contextlib
+import io
 import os
 import re
 import ssl
@@ -12,23 +13,26 @@ import urllib.request
 
 import pytest
 import yaml
+from PIL import Image
 from playwright.sync_api import expect
 from processes import free_port, running, until_it_answers
 from samples import CAPITAL, ROOT, plain_picture
 from tab import WORDS
+from wire import Wire
 
 GREETING = "Welcome."
 
 
 class Gateway:
-    def __init__(self, folder):
+    def __init__(self, folder, upstream):
+        self.upstream = upstream
         self.folder, self.port, self.stack = folder, free_port(), contextlib.ExitStack()
         self.address = f"https://127.0.0.1:{self.port}/"
-        external = {"base_url": f"http://{os.environ['SEGUE_HTTP']}/v1", "model": "omni"}
+        external = {"base_url": f"http://{upstream.address}/v1", "model": "omni"}
         thinker = {"name": "external.openai.v1", **external}
         talker = {"name": "external.openai.talker.v1", "voices": ["nova", "onyx"], **external}
         config = {
-            "gateway": {"liveness_timeout": 15, "keys_file": "keys.yaml"},
+            "gateway": {"liveness_timeout": 15, "keys_file": "keys.yaml", "max_request_bytes": "1MiB"},
             "stages": [{"backend": thinker}, {"backend": talker}],
             "pipelines": [{"name": "shop", "stages": [0, 1], "greeting": GREETING}, {"name": "desk", "stages": [0]}],
         }
@@ -56,11 +60,12 @@ class Gateway:
 
 @pytest.fixture(scope="module")
 def gateway(tmp_path_factory):
-    gateway = Gateway(tmp_path_factory.mktemp("gateway"))
-    with gateway.stack:
-        gateway.start()
-        gateway.await_health()
-        yield gateway
+    with Wire(os.environ["SEGUE_HTTP"]) as upstream:
+        gateway = Gateway(tmp_path_factory.mktemp("gateway"), upstream)
+        with gateway.stack:
+            gateway.start()
+            gateway.await_health()
+            yield gateway
 
 
 @pytest.fixture
@@ -109,15 +114,41 @@ def test_the_settings_shape_the_session_and_the_conversation_moves_to_another_pi
 
     tab.page.get_by_label("Pipeline").select_option("desk")
     expect(tab.page.get_by_label("Voice")).to_be_disabled()
-    tab.attach(("red.jpg", "image/jpeg", plain_picture("red")))
-    expect(tab.photos).to_contain_text(re.compile("Not sent.*vision"))
-    tab.press("Camera")
-    expect(tab.notice).to_contain_text("vision")
-    tab.expect_pressed("Camera", False)
     assert WORDS.search(tab.ask("Say hello."))
     session = tab.received("session.updated")[-1]["session"]
     assert (session["model"], session["instructions"]) == ("desk", "Be brief.")
     assert tab.history()[0] == ("user", CAPITAL)
+
+
+def test_what_a_pipeline_cannot_take_is_refused_and_the_conversation_goes_on(tab, client):
+    tab.page.get_by_label("Pipeline").select_option("desk")
+    noise = io.BytesIO()
+    Image.effect_noise((1400, 1400), 100).save(noise, "JPEG")
+    tab.attach(("noise.jpg", "image/jpeg", noise.getvalue()), ("red.jpg", "image/jpeg", plain_picture("red")))
+    expect(tab.photos).to_have_text([re.compile("Not sent.*at most 1048576 bytes"), re.compile("Not sent.*vision")])
+
+    tab.press("Camera")
+    expect(tab.notice).to_contain_text("vision")
+    tab.expect_pressed("Camera", False)
+
+    tab.ramble(client, "Hello.", "Hello.", "Hello.")
+    tab.conclude()
+    expect(tab.page.locator(".failed").first).to_contain_text("transcriber")
+
+    assert "Paris" in tab.ask(CAPITAL)
+
+
+def test_a_question_waits_for_a_thinker_that_is_down(tab, gateway):
+    tab.page.get_by_label("Pipeline").select_option("desk")
+    gateway.upstream.cut()
+    tab.send(CAPITAL)
+    expect(tab.status).to_have_text("Reconnecting")
+
+    gateway.upstream.mend()
+
+    assert "Paris" in tab.answer()
+    expect(tab.replies).to_have_count(1)
+    gateway.await_health()
 
 
 def test_a_conversation_goes_on_through_a_restart_without_a_second_greeting(tab, gateway):

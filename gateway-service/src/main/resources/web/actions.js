@@ -5,6 +5,7 @@ import { add, awaitingQuestions, leaveUnanswered, newId } from "./conversation.j
 import { refresh } from "./gateway.js";
 import { cutRecitals } from "./recital.js";
 import { notify, state } from "./state.js";
+import { isSpeechWaiting } from "./status.js";
 import { tape } from "./tape.js";
 
 /** Far more than a session's history holds, and a fiftieth of what a tab can store. */
@@ -22,6 +23,7 @@ export function send() {
 
 export function stop() {
   interrupt();
+  if (isSpeechWaiting()) tape.dropBefore(tape.end);
   awaitingQuestions().forEach((question) => leaveUnanswered(question, "Stopped before an answer."));
 }
 

@@ -2,6 +2,7 @@ import { fromBase64 } from "./base64.js";
 import { awaitingQuestions, entryOf, leaveUnanswered, liveReplies, openTurns } from "./conversation.js";
 import { isPassing } from "./link.js";
 import { Recital } from "./recital.js";
+import { state } from "./state.js";
 
 /**
  * @import { Items } from "./items.js"
@@ -10,7 +11,6 @@ import { Recital } from "./recital.js";
 
 const ASK = "ask";
 const CANCEL = "cancel";
-const CUT = "cut";
 
 /** @type {Record<string, string>} */
 const SHORTFALLS = { max_output_tokens: "It reached its token cap.", content_filter: "A filter ended it." };
@@ -19,6 +19,8 @@ const SHORTFALLS = { max_output_tokens: "It reached its token cap.", content_fil
 export class Answers {
   /** Whether a response is about to begin, asked for or after a spoken turn. */
   #expected = false;
+  /** Whether the first response will be the pipeline's greeting, which answers nothing. */
+  #greets = false;
   /** @type {Recital | null} The response that the gateway is sending. */
   #running = null;
   /** @type {Set<Recital>} Replies in the history, which may yet have to be cut there. */
@@ -44,7 +46,7 @@ export class Answers {
     const isBusy = this.#expected || this.#running || this.#cancelling || liveReplies().length || openTurns().length;
     if (isBusy || !awaitingQuestions().length) return;
     this.#expected = true;
-    this.#link.send({ type: "response.create", event_id: ASK, response: { metadata: { page: ASK } } });
+    this.#link.send({ type: "response.create", event_id: ASK });
   }
 
   /** @param {boolean} expected Whether the gateway will answer the latest spoken turn by itself. */
@@ -52,9 +54,15 @@ export class Answers {
     this.#expected = expected;
   }
 
+  /** A conversation is greeted once, however many sessions it takes. */
+  greetIfNew() {
+    this.#greets = !state.entries.some((entry) => entry.kind === "reply");
+    if (!this.#greets) this.#link.update({ segue_greeting: "" }, () => {});
+  }
+
   cancel() {
     if (!this.#expected && !this.#running) return;
-    this.#expected = false;
+    this.#expected = this.#greets = false;
     this.#cancelling++;
     this.#link.send({ type: "response.cancel", event_id: CANCEL });
     this.#link.update({}, () => this.#cancelling--);
@@ -65,10 +73,8 @@ export class Answers {
       const { id, phase, spoken } = recital.reply;
       if (phase !== "live") this.#cuttable.delete(recital);
       if (phase !== "cut") continue;
-      const item = { event_id: CUT, item_id: id };
-      const played = { content_index: 0, audio_end_ms: recital.playedMs };
-      if (!entryOf(id)) this.#link.send({ type: "conversation.item.delete", ...item });
-      else if (spoken) this.#link.send({ type: "conversation.item.truncate", ...item, ...played });
+      if (!entryOf(id)) this.#items.delete(id);
+      else if (spoken) this.#items.truncate(id, recital.playedMs);
     }
   }
 
@@ -116,10 +122,10 @@ export class Answers {
 
   /** @param {Record<string, any>} response */
   #begin(response) {
-    const questions = awaitingQuestions().filter((question) => this.#items.has(question));
-    const isGreeting = !response.metadata && !questions.some((question) => this.#items.made(question));
-    this.#expected &&= isGreeting;
-    const answers = isGreeting ? [] : questions.map((question) => question.id);
+    const questions = this.#greets ? [] : awaitingQuestions().filter((question) => this.#items.has(question));
+    const answers = questions.map((question) => question.id);
+    this.#expected &&= this.#greets;
+    this.#greets = false;
     this.#running = new Recital(response.output_modalities.includes("audio"), answers);
     this.#items.adopt(this.#running.reply);
     if (this.#cancelling) this.#running.cut();
@@ -149,6 +155,16 @@ export class Answers {
     }
     reply.failed = status === "failed";
     reply.problem = details?.error?.message ?? SHORTFALLS[details?.reason];
+    if (reply.failed) reply.answers.forEach((id) => this.#dropIfUnheard(id));
     recital.complete();
+  }
+
+  /**
+   * A turn without words is a recording in the history. If the pipeline cannot hear, it would fail every later reply.
+   * @param {string} id
+   */
+  #dropIfUnheard(id) {
+    const turn = entryOf(id);
+    if (turn?.kind === "question" && !turn.text) this.#items.delete(id);
   }
 }

@@ -1,6 +1,6 @@
 /** Keeps a session open while the page needs one. However one ends, the next is built from the state alone. */
 
-import { awaitingQuestions, isAnswering, openTurns } from "./conversation.js";
+import { isAnswering, openTurns } from "./conversation.js";
 import { refresh } from "./gateway.js";
 import { Session } from "./session.js";
 import { changed, isReachable, pipeline, state } from "./state.js";
@@ -9,7 +9,8 @@ import { tape } from "./tape.js";
 const PING_MS = 1000;
 /** A gateway on a busy laptop can take a second or two. */
 const SILENT_MS = 3000;
-const GIVE_UP_MS = 15_000;
+/** A gateway holds a session's commands for up to this long while its transcriber restarts. */
+const GIVE_UP_MS = 30_000;
 const FIRST_REST_MS = 250;
 const MAX_REST_MS = 8000;
 /** A session that lasted this long was sound, and its end is no reason to wait longer for the next. */
@@ -39,7 +40,7 @@ export function synchronize() {
   }
   session?.synchronize();
   state.link.phase = phase();
-  if (!isNeeded() || (session?.isOpen && !awaitingQuestions().length)) state.link.problem = "";
+  if (!isNeeded() || session?.isOpen) state.link.problem = "";
 }
 
 /** Stops whatever reply the gateway is making, or is about to. */

@@ -13,8 +13,8 @@ const FRAME = "frame";
 
 /** Makes a session's history hold the conversation. New entries and those of earlier sessions go the same way. */
 export class Items {
-  /** @type {WeakMap<Entry, "sent" | "made">} The entries that this session was sent, or made itself. */
-  #held = new WeakMap();
+  /** @type {WeakSet<Entry>} The entries that this session was sent, or made itself. */
+  #held = new WeakSet();
   /** @type {Set<string>} The ids of those that it has not confirmed, oldest first. */
   #unconfirmed = new Set();
   #link;
@@ -32,7 +32,7 @@ export class Items {
     for (const entry of state.entries) {
       if (this.#held.has(entry) || entry.phase === "refused" || entry.forgotten) continue;
       if (entry.phase === "reading" || entry.phase === "unchecked" || entry.phase === "live") return false;
-      this.#held.set(entry, "sent");
+      this.#held.add(entry);
       const item = itemOf(entry);
       if (!item) continue;
       this.#unconfirmed.add(entry.id);
@@ -50,12 +50,7 @@ export class Items {
    * @param {Entry} entry
    */
   adopt(entry) {
-    this.#held.set(entry, "made");
-  }
-
-  /** @param {Entry} entry */
-  made(entry) {
-    return this.#held.get(entry) === "made";
+    this.#held.add(entry);
   }
 
   /**
@@ -64,6 +59,20 @@ export class Items {
    */
   has(entry) {
     return this.#held.has(entry) && !this.#unconfirmed.has(entry.id);
+  }
+
+  /** @param {string} id */
+  delete(id) {
+    this.#link.send({ type: "conversation.item.delete", event_id: "delete", item_id: id });
+  }
+
+  /**
+   * @param {string} id
+   * @param {number} playedMs
+   */
+  truncate(id, playedMs) {
+    const played = { item_id: id, content_index: 0, audio_end_ms: playedMs };
+    this.#link.send({ type: "conversation.item.truncate", event_id: "truncate", ...played });
   }
 
   /** @param {RealtimeEvent} event */

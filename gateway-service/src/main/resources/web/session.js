@@ -34,7 +34,7 @@ export class Session {
     );
     this.#items = new Items(this.#link);
     this.#answers = new Answers(this.#link, this.#items, onEnd);
-    this.#turns = new Turns(this.#link, this.#items, this.#answers);
+    this.#turns = new Turns(this.#link, this.#items, this.#answers, onEnd);
   }
 
   get isOpen() {
@@ -97,9 +97,7 @@ export class Session {
   /** @param {Record<string, any>} session */
   #opened(session) {
     this.#modalities = session.output_modalities ?? [];
-    if (session.segue_greeting && state.entries.some((entry) => entry.kind === "reply")) {
-      this.#link.update({ segue_greeting: "" }, () => {});
-    }
+    if (session.segue_greeting) this.#answers.greetIfNew();
   }
 
   /** @param {Fault} fault */

@@ -25,7 +25,11 @@ export function advice() {
   const { gateway, link } = state;
   if (gateway.phase === "locked") return "";
   const problem = gateway.problem || (link.phase === "silent" ? "The gateway is not answering." : link.problem);
-  return problem && trouble() && tape.hasSound ? `${problem} Your last minute of speech will be sent.` : problem;
+  return problem && isSpeechWaiting() ? `${problem} Your last minute of speech will be sent.` : problem;
+}
+
+export function isSpeechWaiting() {
+  return Boolean(trouble()) && tape.hasSound;
 }
 
 function conversing() {

@@ -1,5 +1,6 @@
 import { toBase64 } from "./base64.js";
 import { add, entryOf, openTurns, refuse, remove } from "./conversation.js";
+import { isPassing } from "./link.js";
 import { cutRecitals } from "./recital.js";
 import { PIECE_MS, tape } from "./tape.js";
 
@@ -23,16 +24,19 @@ export class Turns {
   #link;
   #items;
   #answers;
+  #onPassingFault;
 
   /**
    * @param {Link} link
    * @param {Items} items
    * @param {Answers} answers
+   * @param {(problem: string) => void} onPassingFault Told of a turn that could not be transcribed, and may later.
    */
-  constructor(link, items, answers) {
+  constructor(link, items, answers, onPassingFault) {
     this.#link = link;
     this.#items = items;
     this.#answers = answers;
+    this.#onPassingFault = onPassingFault;
   }
 
   sendAudio() {
@@ -55,7 +59,7 @@ export class Turns {
   /** @param {RealtimeEvent} event */
   receive(event) {
     if (event.type === "input_audio_buffer.speech_started") return this.#begin(event.item_id);
-    if (event.type === "response.output_item.added") return this.#answeredUnheard();
+    if (event.type === "response.created") return this.#answeredUnheard();
     const turn = event.item_id && entryOf(event.item_id);
     if (turn?.kind !== "question") return;
     switch (event.type) {
@@ -74,6 +78,7 @@ export class Turns {
         if (!turn.text) this.#discard(turn);
         return;
       case "conversation.item.input_audio_transcription.failed":
+        if (isPassing(event.error)) return this.#onPassingFault(event.error.message);
         this.#settle(turn);
         return refuse(turn, event.error.message);
     }
@@ -103,7 +108,7 @@ export class Turns {
     this.#answers.expect(false);
   }
 
-  /** A reply waits for its turns' words. So if it has begun without them, the thinker takes the sound itself. */
+  /** A reply waits for its turns' words. So if it has begun without them, the pipeline has no transcriber. */
   #answeredUnheard() {
     openTurns()
       .filter((turn) => turn.phase === "transcribing")

@@ -6,7 +6,7 @@ import { drawLog } from "./log.js";
 import { drawMesh } from "./mesh.js";
 import { Scroll } from "./scroll.js";
 import { isReachable, pipeline, state, voice } from "./state.js";
-import { activity, advice, trouble } from "./status.js";
+import { activity, advice, isSpeechWaiting, trouble } from "./status.js";
 
 const log = find("log", HTMLElement);
 export const scroll = new Scroll(log);
@@ -44,7 +44,7 @@ function drawComposer() {
   find("level", HTMLElement).style.setProperty("--level", (state.microphone === "on" ? state.level : 0).toFixed(1));
   find("viewfinder", HTMLElement).hidden = state.camera !== "on";
   find("mute", HTMLElement).ariaPressed = String(state.settings.muted);
-  enable("stop", isAnswering());
+  enable("stop", isAnswering() || isSpeechWaiting());
 }
 
 function drawSettings() {
