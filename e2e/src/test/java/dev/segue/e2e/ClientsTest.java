@@ -2,7 +2,9 @@ package dev.segue.e2e;
 
 import dev.segue.launcher.Mesh;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** The clients that are not Java, against the shared mesh. */
 class ClientsTest {
@@ -45,7 +47,9 @@ class ClientsTest {
         Programs.pytest("test_filters.py", addresses);
     }
 
+    /** Under three minutes on two quiet cores, and three times that on busy ones. */
     @Test
+    @Timeout(value = 20, unit = TimeUnit.MINUTES)
     void thePageInChromium() {
         Programs.pytest("page", addresses, "chromium", "openssl");
     }
