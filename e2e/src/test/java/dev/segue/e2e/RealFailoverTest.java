@@ -76,7 +76,8 @@ class RealFailoverTest {
         String voices = System.getenv("SEGUE_TEST_KOKORO_VOICES");
         assumeTrue(voices != null, "SEGUE_TEST_KOKORO_VOICES is not set");
         String yaml =
-                "{gateway: {liveness_timeout: 15}, stages: [{replicas: 2, backend: {name: onnx.kokoro.v1, voices: ['%s/af_heart.bin']}}]}".formatted(voices);
+                "{gateway: {liveness_timeout: 15}, stages: [{replicas: 2, backend: {name: onnx.kokoro.v1, voices: ['%s/af_heart.bin']}}]}"
+                        .formatted(voices);
         GenerateRequest.Builder request = Requests.say("Unquestionably, the boats come home before the storm.")
                 .setSampling(Samples.GREEDY);
         try (Mesh own = Mesh.start(SharedMesh.config(yaml));

@@ -91,10 +91,12 @@ public final class VoiceShelf {
     /** Returns whether the key had it. */
     public boolean delete(String key, String id) {
         try {
-            if (!isId(id)) { return false; }
-boolean existed = Files.deleteIfExists(folder(key).resolve(id + RECORD));
-Files.deleteIfExists(folder(key).resolve(id + AUDIO));
-return existed;
+            if (!isId(id)) {
+                return false;
+            }
+            boolean existed = Files.deleteIfExists(folder(key).resolve(id + RECORD));
+            Files.deleteIfExists(folder(key).resolve(id + AUDIO));
+            return existed;
         } catch (IOException e) {
             throw failure(e);
         }

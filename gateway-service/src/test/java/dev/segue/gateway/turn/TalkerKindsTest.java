@@ -36,7 +36,8 @@ class TalkerKindsTest {
             assertThat(end.getAudio().getWordsList())
                     .extracting(SpokenWord::getText)
                     .containsExactly(TEXT.split(" "));
-            assertThat(end.getAudio().getWordsList()).isSortedAccordingTo(Comparator.comparingDouble(SpokenWord::getStartS));
+            assertThat(end.getAudio().getWordsList())
+                    .isSortedAccordingTo(Comparator.comparingDouble(SpokenWord::getStartS));
             assertThat(end.getAudio().getWordsList().getLast().getEndS())
                     .isBetween(1.5, end.getAudioMetadata().getDurationS());
             assertThat(end.getAudioMetadata().getPcmFrames()).isEqualTo(8 * FakeTalker.WORD_FRAMES);

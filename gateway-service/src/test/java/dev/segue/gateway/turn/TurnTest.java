@@ -139,7 +139,9 @@ class TurnTest {
         mesh.start(ask(text("Hi"))).whole();
 
         var sampling = mesh.stages.thinker.starts().getFirst().getSampling();
-        assertThat(sampling.hasTemperature()).as("the thinker has its own default").isFalse();
+        assertThat(sampling.hasTemperature())
+                .as("the thinker has its own default")
+                .isFalse();
         assertThat(sampling.getMinP()).isEqualTo(0.05f);
         assertThat(sampling.hasSeed()).isTrue();
     }

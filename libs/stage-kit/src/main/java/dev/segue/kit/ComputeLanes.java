@@ -1,6 +1,6 @@
 package dev.segue.kit;
-import java.util.Arrays;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -33,9 +33,12 @@ public final class ComputeLanes implements AutoCloseable {
     }
 
     /** How many have no job. */
-public synchronized int idle() { return (int) Arrays.stream(jobs).filter(count -> count == 0).count(); }
+    public synchronized int idle() {
+        return (int) Arrays.stream(jobs).filter(count -> count == 0).count();
+    }
 
-@Override public void close() {
+    @Override
+    public void close() {
         queues.forEach(ComputeQueue::close);
     }
 

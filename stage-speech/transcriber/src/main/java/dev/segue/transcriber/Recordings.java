@@ -1,5 +1,4 @@
 package dev.segue.transcriber;
-import java.util.List;
 
 import dev.segue.deployment.backend.Limits;
 import dev.segue.kit.Call;
@@ -12,6 +11,7 @@ import dev.segue.v1.RecordingDecoded;
 import dev.segue.v1.TranscribeRequest;
 import dev.segue.v1.TranscribeResponse;
 import dev.segue.v1.TranscribeStart;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -60,9 +60,12 @@ public final class Recordings implements AutoCloseable {
     }
 
     /** As {@link Tape#after}, for a listener. */
-public List<Excerpt> after(Call<?, ?> call, Tape tape, Excerpt current, int most) { return decoding.run(call, () -> tape.after(current, most)); }
+    public List<Excerpt> after(Call<?, ?> call, Tape tape, Excerpt current, int most) {
+        return decoding.run(call, () -> tape.after(current, most));
+    }
 
-@Override public void close() {
+    @Override
+    public void close() {
         decoding.close();
     }
 

@@ -1,12 +1,12 @@
 package dev.segue.transcriber;
-import java.util.List;
-import java.util.ArrayList;
 
 import static dev.segue.transcriber.Excerpt.SAMPLE_RATE_HZ;
 
 import dev.segue.media.AudioReader;
 import dev.segue.media.SpeechSpan;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 
 /** Moves through a recording of any length, holding a window or a few and cutting where the speaker pauses. */
@@ -75,25 +75,28 @@ public final class Tape {
     }
 
     /**
- * The next excerpts that {@link #peek} will give if this one is taken whole, and each of them too. It reads that far,
- * on a thread fit for native code, and does not move.
- */
-public List<Excerpt> after(Excerpt current, int most) {
-fill((most + 1) * windowSamples);
-Tape scout = new Tape(reader, windowSamples);
-scout.held = Arrays.copyOf(held, count);
-scout.count = count;
-scout.start = start;
-scout.ended = ended;
-scout.advanceTo(current.end());
-List<Excerpt> next = new ArrayList<>();
-while (next.size() < most && scout.hasMore() && (ended || scout.count > windowSamples)) {
-scout.peek().ifPresent(excerpt -> { next.add(excerpt); scout.advanceTo(excerpt.end()); });
-}
-return next;
-}
+     * The next excerpts that {@link #peek} will give if this one is taken whole, and each of them too. It reads that far,
+     * on a thread fit for native code, and does not move.
+     */
+    public List<Excerpt> after(Excerpt current, int most) {
+        fill((most + 1) * windowSamples);
+        Tape scout = new Tape(reader, windowSamples);
+        scout.held = Arrays.copyOf(held, count);
+        scout.count = count;
+        scout.start = start;
+        scout.ended = ended;
+        scout.advanceTo(current.end());
+        List<Excerpt> next = new ArrayList<>();
+        while (next.size() < most && scout.hasMore() && (ended || scout.count > windowSamples)) {
+            scout.peek().ifPresent(excerpt -> {
+                next.add(excerpt);
+                scout.advanceTo(excerpt.end());
+            });
+        }
+        return next;
+    }
 
-/** The quietest moment between two positions within the excerpt last returned. */
+    /** The quietest moment between two positions within the excerpt last returned. */
     public long quietestBetween(long from, long to) {
         return start + quietest((int) Math.max(0, from - start), (int) (to - start));
     }
@@ -106,7 +109,8 @@ return next;
         start = position;
     }
 
-    private void fill(int samples) { while (!ended && count <= samples) {
+    private void fill(int samples) {
+        while (!ended && count <= samples) {
             float[] chunk = reader.read();
             ended = chunk.length == 0;
             if (count + chunk.length > held.length) {

@@ -1,5 +1,4 @@
 package dev.segue.llama.current;
-import java.util.concurrent.CancellationException;
 
 import static dev.segue.llama.current.CurrentStructs.SPEECH_INFO;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -15,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 

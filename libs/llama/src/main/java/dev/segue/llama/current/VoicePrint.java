@@ -61,7 +61,8 @@ public abstract sealed class VoicePrint {
      * version that Segue loads: two sizes, a std::string, and the two flags.
      */
     static final class Embeddings extends VoicePrint {
-        private static final long IS_AUDIO = 2L * Integer.BYTES + (System.getProperty("os.name").startsWith("Mac") ? 24 : 32);
+        private static final long IS_AUDIO =
+                2L * Integer.BYTES + (System.getProperty("os.name").startsWith("Mac") ? 24 : 32);
 
         private final float[] rows;
         private final int width;

@@ -1,6 +1,6 @@
 package dev.segue.models.onnx;
-import ai.onnx.proto.OnnxMl.TensorProto.DataType;
 
+import ai.onnx.proto.OnnxMl.TensorProto.DataType;
 import dev.segue.models.Safetensors;
 import dev.segue.models.Tensor;
 
@@ -37,12 +37,14 @@ public record Layers(OnnxGraph graph, Safetensors weights) {
                         bias);
             case INT8 -> quantisedProduct(x, weight, bias);
             case INT8_PER_TOKEN, INT8_ALONE -> {
-String peaks = graph.op("ReduceMax", graph.op("Abs", x), graph.longs(-1));
-String scales = graph.op("Max", peaks, graph.floats(new float[] {SMALLEST_PEAK}));
-String unit = graph.op("Div", x, scales);
-String product = precision == Precision.INT8_ALONE ? unitProduct(unit, weight) : quantisedProduct(unit, weight, "");
-yield plus(graph.op("Mul", product, scales), bias);
-}
+                String peaks = graph.op("ReduceMax", graph.op("Abs", x), graph.longs(-1));
+                String scales = graph.op("Max", peaks, graph.floats(new float[] {SMALLEST_PEAK}));
+                String unit = graph.op("Div", x, scales);
+                String product = precision == Precision.INT8_ALONE
+                        ? unitProduct(unit, weight)
+                        : quantisedProduct(unit, weight, "");
+                yield plus(graph.op("Mul", product, scales), bias);
+            }
         };
     }
 
@@ -65,14 +67,23 @@ yield plus(graph.op("Mul", product, scales), bias);
     }
 
     /** For values from -1 to 1. */
-private String unitProduct(String x, Tensor weight) {
-Int8Matrix matrix = new Int8Matrix(weight);
-String step = graph.floats(new float[] {1f / Byte.MAX_VALUE});
-String zero = graph.node("Cast", graph.longs(128)).attribute("to", DataType.UINT8_VALUE).output();
-return graph.microsoft("MatMulIntegerToFloat", graph.op("QuantizeLinear", x, step, zero), matrix.addValues(graph), step, matrix.addScales(graph), zero).output();
-}
+    private String unitProduct(String x, Tensor weight) {
+        Int8Matrix matrix = new Int8Matrix(weight);
+        String step = graph.floats(new float[] {1f / Byte.MAX_VALUE});
+        String zero = graph.node("Cast", graph.longs(128))
+                .attribute("to", DataType.UINT8_VALUE)
+                .output();
+        return graph.microsoft(
+                        "MatMulIntegerToFloat",
+                        graph.op("QuantizeLinear", x, step, zero),
+                        matrix.addValues(graph),
+                        step,
+                        matrix.addScales(graph),
+                        zero)
+                .output();
+    }
 
-private String plus(String x, String bias) {
+    private String plus(String x, String bias) {
         return bias.isEmpty() ? x : graph.op("Add", x, bias);
     }
 }

@@ -13,8 +13,8 @@ public enum Precision {
      */
     INT8_PER_TOKEN,
 
-/** As {@link #INT8_PER_TOKEN}, with a range that is fixed too, so that a token's result never depends on the others. */
-INT8_ALONE;
+    /** As {@link #INT8_PER_TOKEN}, with a range that is fixed too, so that a token's result never depends on the others. */
+    INT8_ALONE;
 
     /** This precision on a CPU. Only the CPU has the int8 operator, so any other device gets float32. */
     public Precision on(String device) {

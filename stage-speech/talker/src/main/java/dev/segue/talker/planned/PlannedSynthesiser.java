@@ -1,7 +1,7 @@
 package dev.segue.talker.planned;
-import dev.segue.kit.ComputeLanes;
 
 import dev.segue.kit.Call;
+import dev.segue.kit.ComputeLanes;
 import dev.segue.kit.StageFacts;
 import dev.segue.models.PreparedModel;
 import dev.segue.models.onnx.RunControl;

@@ -403,7 +403,8 @@ class OpenAiStageTest {
         engine.thenStream(delta("'content':'Hi'"), STOP);
         assertThat(Thoughts.of(stage, ask("Hello").clearSampling()).text()).isEqualTo("Hi");
         assertThat(List.of(engine.requests.take(), engine.requests.take()))
-                .map(sent -> sent.body().path("temperature").asString("none")).containsExactly("0.7", "none");
+                .map(sent -> sent.body().path("temperature").asString("none"))
+                .containsExactly("0.7", "none");
 
         engine.thenAnswer(400, refusal);
         assertThatThrownBy(() -> Thoughts.of(stage, ask("Hello"))).hasMessageContaining("temperature");

@@ -1,5 +1,6 @@
 package dev.segue.talker.backend.kokoro;
 
+import dev.segue.kit.ComputeLanes;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageContext;
 import dev.segue.kit.StageFactory;
@@ -11,7 +12,6 @@ import dev.segue.talker.phonemes.Espeak;
 import dev.segue.talker.phonemes.EspeakFiles;
 import dev.segue.talker.planned.PlannedSynthesiser;
 import dev.segue.talker.planned.Speaker;
-import dev.segue.kit.ComputeLanes;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.SpeakRequest;
 import dev.segue.v1.SpeakResponse;
@@ -58,7 +58,7 @@ record KokoroFactory(KokoroBackend backend, ModelStore store) implements StageFa
                         .setObservedDevice(device),
                 Stream.concat(Stream.of(files.graphs()), files.voices().values().stream())
                         .toList(),
-                new ComputeLanes("talker",1, context.cores()),
+                new ComputeLanes("talker", 1, context.cores()),
                 model::close));
     }
 

@@ -1,5 +1,6 @@
 package dev.segue.talker.backend.piper;
 
+import dev.segue.kit.ComputeLanes;
 import dev.segue.kit.Stage;
 import dev.segue.kit.StageContext;
 import dev.segue.kit.StageFactory;
@@ -13,7 +14,6 @@ import dev.segue.talker.phonemes.Espeak;
 import dev.segue.talker.phonemes.EspeakFiles;
 import dev.segue.talker.planned.PlannedSynthesiser;
 import dev.segue.talker.planned.Speaker;
-import dev.segue.kit.ComputeLanes;
 import dev.segue.v1.ExecutionPlan;
 import dev.segue.v1.SpeakRequest;
 import dev.segue.v1.SpeakResponse;
@@ -53,7 +53,7 @@ record PiperFactory(PiperBackend backend, ModelStore store) implements StageFact
                         .setRequestedDevice(device)
                         .setObservedDevice(device),
                 models.values(),
-                new ComputeLanes("talker",context.plan().threads(), context.cores()),
+                new ComputeLanes("talker", context.plan().threads(), context.cores()),
                 () -> loaded.forEach(Voice::close)));
     }
 

@@ -1,17 +1,18 @@
 package dev.segue.transcriber.backend.whisper;
-import java.util.List;
-import dev.segue.models.onnx.TransformerBlock;
-import dev.segue.models.onnx.OnnxGraph;
-import dev.segue.models.onnx.Precision;
-import dev.segue.models.onnx.Layers;
-import java.util.function.IntFunction;
-import java.nio.file.Path;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
-import java.io.IOException;
 
 import static dev.segue.models.onnx.ElementType.FLOAT;
 import static dev.segue.transcriber.backend.whisper.WhisperGraphs.cacheName;
+
+import dev.segue.models.onnx.Layers;
+import dev.segue.models.onnx.OnnxGraph;
+import dev.segue.models.onnx.Precision;
+import dev.segue.models.onnx.TransformerBlock;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * Builds Whisper's decoder: from the next tokens, already embedded, to the logits that follow.
@@ -45,7 +46,9 @@ final class DecoderGraph {
     }
 
     /** The name of one lane's input or output. */
-    static String name(int lane, String cache, int index) { return cacheName(cache, index) + "." + lane; }
+    static String name(int lane, String cache, int index) {
+        return cacheName(cache, index) + "." + lane;
+    }
 
     private void build() {
         TransformerBlock block = graphs.block(layers, config.decoderHeads(), precision);
@@ -58,7 +61,10 @@ final class DecoderGraph {
             x = block.feedForward(x, prefix);
         }
         String rows = graph.op("Squeeze", x, graph.longs(0));
-        String normed = layers.layerNorm(lanes == 1 ? graph.op("Gather", rows, graph.longs(-1)) : rows, "model.decoder.layer_norm", WhisperGraphs.EPSILON);
+        String normed = layers.layerNorm(
+                lanes == 1 ? graph.op("Gather", rows, graph.longs(-1)) : rows,
+                "model.decoder.layer_norm",
+                WhisperGraphs.EPSILON);
         String head = graphs.weights().has("proj_out.weight") ? "proj_out" : WhisperGraphs.TOKEN_TABLE;
         graphs.weights().tensor(head + ".weight").expect(config.vocabularySize(), config.width());
         graph.output(WhisperGraphs.LOGITS, FLOAT, layers.linear(normed, head, precision));
@@ -71,9 +77,19 @@ final class DecoderGraph {
         List<String> values = byLane(layers.linear(x, name + "v_proj", precision));
         return joined(name, lane -> {
             // The three that are left out are a bias, a padding mask and an attention bias.
-            List<String> outputs = graph.microsoft("MultiHeadAttention", queries.get(lane), keys.get(lane), values.get(lane), "", "", "",
-                    cache(lane, WhisperGraphs.PAST, 2 * layer), cache(lane, WhisperGraphs.PAST, 2 * layer + 1))
-                    .attribute("num_heads", config.decoderHeads()).attribute("unidirectional", 1).outputs(3);
+            List<String> outputs = graph.microsoft(
+                            "MultiHeadAttention",
+                            queries.get(lane),
+                            keys.get(lane),
+                            values.get(lane),
+                            "",
+                            "",
+                            "",
+                            cache(lane, WhisperGraphs.PAST, 2 * layer),
+                            cache(lane, WhisperGraphs.PAST, 2 * layer + 1))
+                    .attribute("num_heads", config.decoderHeads())
+                    .attribute("unidirectional", 1)
+                    .outputs(3);
             graph.output(name(lane, WhisperGraphs.PRESENT, 2 * layer), FLOAT, outputs.get(1));
             graph.output(name(lane, WhisperGraphs.PRESENT, 2 * layer + 1), FLOAT, outputs.get(2));
             return outputs.getFirst();
@@ -83,21 +99,49 @@ final class DecoderGraph {
     private String attendToAudio(String x, int layer) {
         String name = WhisperGraphs.decoderLayer(layer) + "encoder_attn.";
         String all = layers.linear(x, name + "q_proj", precision);
-        if (lanes == 1) { graph.output(WhisperGraphs.QUERIES + layer, FLOAT, all); }
+        if (lanes == 1) {
+            graph.output(WhisperGraphs.QUERIES + layer, FLOAT, all);
+        }
         List<String> queries = byLane(all);
-        return joined(name, lane -> layers.attention(queries.get(lane), cache(lane, WhisperGraphs.AUDIO, 2 * layer), cache(lane, WhisperGraphs.AUDIO, 2 * layer + 1), config.decoderHeads()));
+        return joined(
+                name,
+                lane -> layers.attention(
+                        queries.get(lane),
+                        cache(lane, WhisperGraphs.AUDIO, 2 * layer),
+                        cache(lane, WhisperGraphs.AUDIO, 2 * layer + 1),
+                        config.decoderHeads()));
     }
 
     private List<String> byLane(String rows) {
-        return lanes == 1 ? List.of(rows) : graph.node("Split", rows, graph.longs(LongStream.generate(() -> 1).limit(lanes).toArray())).attribute("axis", 1).outputs(lanes);
+        return lanes == 1
+                ? List.of(rows)
+                : graph.node(
+                                "Split",
+                                rows,
+                                graph.longs(LongStream.generate(() -> 1)
+                                        .limit(lanes)
+                                        .toArray()))
+                        .attribute("axis", 1)
+                        .outputs(lanes);
     }
 
     private String joined(String attention, IntFunction<String> ofLane) {
         String[] mixed = IntStream.range(0, lanes).mapToObj(ofLane).toArray(String[]::new);
-        return layers.linear(lanes == 1 ? mixed[0] : graph.node("Concat", mixed).attribute("axis", 1).output(), attention + "out_proj", precision);
+        return layers.linear(
+                lanes == 1
+                        ? mixed[0]
+                        : graph.node("Concat", mixed).attribute("axis", 1).output(),
+                attention + "out_proj",
+                precision);
     }
 
     private String cache(int lane, String cache, int index) {
-        return graph.input(name(lane, cache, index), FLOAT, 1, config.decoderHeads(), cache + "_positions_" + lane, config.decoderHeadWidth());
+        return graph.input(
+                name(lane, cache, index),
+                FLOAT,
+                1,
+                config.decoderHeads(),
+                cache + "_positions_" + lane,
+                config.decoderHeadWidth());
     }
 }

@@ -1,12 +1,13 @@
 package dev.segue.transcriber.backend.whisper;
+
+import dev.segue.models.onnx.RunControl;
+import dev.segue.transcriber.Excerpt;
+import java.util.List;
 import java.util.Queue;
-import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.List;
-import dev.segue.models.onnx.RunControl;
-import java.util.concurrent.CompletableFuture;
-import dev.segue.transcriber.Excerpt;
+import java.util.function.Supplier;
 
 /**
  * Recognises a long recording's next windows beside the one that is asked for, so that they share the decoder's steps.
@@ -29,14 +30,20 @@ final class Lookahead implements AutoCloseable {
     private int inOrder;
 
     /** {@code wake} follows each termination of a control. */
-    Lookahead(Work work, Runnable wake) { this.work = work; this.wake = wake; }
+    Lookahead(Work work, Runnable wake) {
+        this.work = work;
+        this.wake = wake;
+    }
 
     /** {@code next} gives the excerpts that are likely to follow, as many as there is room for. */
     Heard recognise(Excerpt excerpt, Hints hints, Supplier<List<Excerpt>> next) {
         inOrder = excerpt.start() >= lastEnd ? inOrder + 1 : 0;
         lastEnd = excerpt.end();
         Guess guess = guesses.peek();
-        if (guess != null && guess.start() == excerpt.start() && guess.end() == excerpt.end() && guess.hints().equals(hints)) {
+        if (guess != null
+                && guess.start() == excerpt.start()
+                && guess.end() == excerpt.end()
+                && guess.hints().equals(hints)) {
             try {
                 return guess.heard().join();
             } catch (CompletionException e) {
@@ -47,7 +54,9 @@ final class Lookahead implements AutoCloseable {
         }
         close();
         // The first window tells the language, and one that had to be cut up is often followed by another.
-        if (inOrder > 1) { next.get().forEach(later -> guess(later, hints)); }
+        if (inOrder > 1) {
+            next.get().forEach(later -> guess(later, hints));
+        }
         return work.recognise(excerpt, hints, own);
     }
 
@@ -58,7 +67,8 @@ final class Lookahead implements AutoCloseable {
     }
 
     /** Returns once no guess is being worked on. */
-    @Override public void close() {
+    @Override
+    public void close() {
         terminateGuesses();
         guesses.forEach(guess -> guess.heard().handle((_, _) -> true).join());
         guesses.clear();
@@ -71,6 +81,12 @@ final class Lookahead implements AutoCloseable {
 
     private void guess(Excerpt excerpt, Hints hints) {
         var control = new RunControl();
-        guesses.add(new Guess(excerpt.start(), excerpt.end(), hints, control, CompletableFuture.supplyAsync(() -> work.recognise(excerpt, hints, control), Thread::startVirtualThread)));
+        guesses.add(new Guess(
+                excerpt.start(),
+                excerpt.end(),
+                hints,
+                control,
+                CompletableFuture.supplyAsync(
+                        () -> work.recognise(excerpt, hints, control), Thread::startVirtualThread)));
     }
 }

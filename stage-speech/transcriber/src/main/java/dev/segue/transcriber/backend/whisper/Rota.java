@@ -1,14 +1,15 @@
 package dev.segue.transcriber.backend.whisper;
-import java.util.function.Consumer;
-import java.util.concurrent.CancellationException;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-import java.util.Objects;
-import java.util.function.BooleanSupplier;
-import java.util.List;
-import java.util.Optional;
+
 import dev.segue.models.onnx.RunControl;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives the model to one of the windows in progress at a time, and gathers their single steps into one.
@@ -28,7 +29,9 @@ final class Rota<S> {
     private boolean busy;
 
     /** {@code stepTogether} leaves each result in its step. */
-    Rota(Consumer<List<S>> stepTogether) { this.stepTogether = stepTogether; }
+    Rota(Consumer<List<S>> stepTogether) {
+        this.stepTogether = stepTogether;
+    }
 
     synchronized Seat join(int positions, RunControl control) {
         Seat seat = new Seat(positions > LONG_WINDOW, control);
@@ -37,7 +40,9 @@ final class Rota<S> {
     }
 
     /** Makes every waiting window look whether it has been terminated. */
-    synchronized void wake() { notifyAll(); }
+    synchronized void wake() {
+        notifyAll();
+    }
 
     /** One window's place. Its methods throw {@link CancellationException} once its control is terminated. */
     final class Seat implements AutoCloseable {
@@ -48,7 +53,10 @@ final class Rota<S> {
         private boolean stepping;
         private @Nullable RuntimeException failure;
 
-        private Seat(boolean patient, RunControl control) { this.patient = patient; this.control = control; }
+        private Seat(boolean patient, RunControl control) {
+            this.patient = patient;
+            this.control = control;
+        }
 
         /** For the encoding, which comes first, and for any other work that cannot be shared. */
         <T> T alone(Supplier<T> work) {
@@ -57,7 +65,11 @@ final class Rota<S> {
                 busy = true;
                 begun = true;
             }
-            try { return work.get(); } finally { release(List.of(), null); }
+            try {
+                return work.get();
+            } finally {
+                release(List.of(), null);
+            }
         }
 
         void step(S next) {
@@ -71,7 +83,9 @@ final class Rota<S> {
                     throw e;
                 }
                 if (step == null) {
-                    if (failure != null) { throw failure; }
+                    if (failure != null) {
+                        throw failure;
+                    }
                     return;
                 }
                 busy = true;
@@ -80,14 +94,17 @@ final class Rota<S> {
             }
             RuntimeException problem = new IllegalStateException("A shared step of the decoder failed.");
             try {
-                stepTogether.accept(gathered.stream().map(seat -> Objects.requireNonNull(seat.step)).toList());
+                stepTogether.accept(gathered.stream()
+                        .map(seat -> Objects.requireNonNull(seat.step))
+                        .toList());
                 problem = null;
             } finally {
                 release(gathered, problem);
             }
         }
 
-        @Override public void close() {
+        @Override
+        public void close() {
             synchronized (Rota.this) {
                 seats.remove(this);
                 Rota.this.notifyAll();
@@ -96,8 +113,10 @@ final class Rota<S> {
 
         /** Short windows go first, in the order of their coming, and are not held up once they have begun. */
         private boolean mayBegin() {
-            Optional<Seat> hurried = seats.stream().filter(seat -> !seat.patient).findFirst();
-            return hurried.or(() -> seats.stream().filter(seat -> !seat.begun).findFirst()).equals(Optional.of(this));
+            Optional<Seat> hurried =
+                    seats.stream().filter(seat -> !seat.patient).findFirst();
+            return hurried.or(() -> seats.stream().filter(seat -> !seat.begun).findFirst())
+                    .equals(Optional.of(this));
         }
 
         private boolean isGathered() {
@@ -107,12 +126,16 @@ final class Rota<S> {
         /** A step that is running uses this window's caches, so it is waited for even after a termination. */
         private void await(BooleanSupplier condition) {
             try {
-                while (stepping || !(control.terminated() || condition.getAsBoolean())) { Rota.this.wait(); }
+                while (stepping || !(control.terminated() || condition.getAsBoolean())) {
+                    Rota.this.wait();
+                }
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new CancellationException();
             }
-            if (control.terminated()) { throw new CancellationException(); }
+            if (control.terminated()) {
+                throw new CancellationException();
+            }
         }
     }
 

@@ -1,13 +1,10 @@
 package dev.segue.transcriber.backend.whisper;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.LongAdder;
-import com.google.common.primitives.Floats;
-import java.util.Arrays;
 
 import static dev.segue.transcriber.backend.whisper.WhisperGraphs.cacheName;
 
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtSession;
+import com.google.common.primitives.Floats;
 import dev.segue.models.PreparedModel;
 import dev.segue.models.onnx.OnnxSession;
 import dev.segue.models.onnx.RunControl;
@@ -15,10 +12,13 @@ import dev.segue.transcriber.Excerpt;
 import dev.segue.transcriber.LogMel;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** A prepared checkpoint on ONNX Runtime. Keys and values go from one run to the next without leaving native memory. */
@@ -36,13 +36,14 @@ final class WhisperModel implements Acoustics, AutoCloseable {
     private final Embeddings embeddings;
     private final OnnxSession encoder;
     private final OnnxSession decoder;
-    private final OnnxSession sharedDecoder; private final OnnxTensor emptyCache; 
+    private final OnnxSession sharedDecoder;
+    private final OnnxTensor emptyCache;
 
-/** What a lane with no window attends to. */
-private final OnnxTensor noAudio;
+    /** What a lane with no window attends to. */
+    private final OnnxTensor noAudio;
 
-private final Rota<CachedDecoder> rota = new Rota<>(this::stepTogether);
-private final LongAdder sharedSteps = new LongAdder();
+    private final Rota<CachedDecoder> rota = new Rota<>(this::stepTogether);
+    private final LongAdder sharedSteps = new LongAdder();
 
     WhisperModel(PreparedModel files, WhisperConfig config, int threads, String device) {
         this.config = config;
@@ -55,8 +56,9 @@ private final LongAdder sharedSteps = new LongAdder();
         encoder = open(files, WhisperRecipe.ENCODER, threads, device);
         decoder = open(files, WhisperRecipe.DECODER, threads, device);
         sharedDecoder = open(files, WhisperRecipe.SHARED_DECODER, threads, device);
-noAudio = OnnxSession.tensor(FloatBuffer.allocate(config.width()), 1, config.decoderHeads(), 1, config.decoderHeadWidth());
-emptyCache =
+        noAudio = OnnxSession.tensor(
+                FloatBuffer.allocate(config.width()), 1, config.decoderHeads(), 1, config.decoderHeadWidth());
+        emptyCache =
                 OnnxSession.tensor(FloatBuffer.allocate(0), 1, config.decoderHeads(), 0, config.decoderHeadWidth());
     }
 
@@ -70,55 +72,74 @@ emptyCache =
     public Decoder listen(float[] samples, int positions, RunControl control) {
         int frames = FRAMES_PER_POSITION * positions;
         Rota<CachedDecoder>.Seat seat = rota.join(positions, control);
-try {
-return seat.alone(() -> {
-float[] features = logMel.compute(samples, frames, control::terminated);
-try (OnnxTensor mel = OnnxSession.tensor(FloatBuffer.wrap(features), 1, config.melBands(), frames)) {
-return new CachedDecoder(encoder.run(Map.of(WhisperGraphs.MEL, mel), control), seat, control);
-}
-});
-} catch (RuntimeException | Error e) {
-seat.close();
-throw e;
-}
-}
+        try {
+            return seat.alone(() -> {
+                float[] features = logMel.compute(samples, frames, control::terminated);
+                try (OnnxTensor mel = OnnxSession.tensor(FloatBuffer.wrap(features), 1, config.melBands(), frames)) {
+                    return new CachedDecoder(encoder.run(Map.of(WhisperGraphs.MEL, mel), control), seat, control);
+                }
+            });
+        } catch (RuntimeException | Error e) {
+            seat.close();
+            throw e;
+        }
+    }
 
-/** Call it after terminating a control, so that a window which waits for its turn gives up. */
-void wake() { rota.wake(); }
+    /** Call it after terminating a control, so that a window which waits for its turn gives up. */
+    void wake() {
+        rota.wake();
+    }
 
-/** How many steps of the decoder served several windows. */
-long sharedSteps() { return sharedSteps.sum(); }
+    /** How many steps of the decoder served several windows. */
+    long sharedSteps() {
+        return sharedSteps.sum();
+    }
 
-private void stepTogether(List<CachedDecoder> windows) {
-boolean shared = windows.size() > 1;
-int lanes = shared ? Rota.LANES : 1;
-Map<String, OnnxTensor> inputs = new HashMap<>();
-float[] rows = Floats.concat(windows.stream().map(window -> window.embedded).toArray(float[][]::new));
-rows = shared ? Arrays.copyOf(rows, lanes * config.width()) : rows;
-for (int lane = 0; lane < lanes; lane++) {
-for (int index = 0; index < 2 * config.decoderLayers(); index++) {
-boolean used = lane < windows.size();
-inputs.put(DecoderGraph.name(lane, WhisperGraphs.AUDIO, index), used ? windows.get(lane).heard(index) : noAudio);
-inputs.put(DecoderGraph.name(lane, WhisperGraphs.PAST, index), used ? windows.get(lane).past(index) : emptyCache);
-}
-}
-try (OnnxTensor embedded = OnnxSession.tensor(FloatBuffer.wrap(rows), 1, rows.length / config.width(), config.width())) {
-inputs.put(WhisperGraphs.EMBEDDED, embedded);
-// One window's abort must not stop the others' step, which is brief.
-OrtSession.Result result = shared ? sharedDecoder.run(inputs, new RunControl()) : decoder.run(inputs, windows.getFirst().control);
-var outputs = new Outputs(result, new AtomicInteger(windows.size()));
-float[] logits = output(result, WhisperGraphs.LOGITS).getFloatBuffer().array();
-int size = config.vocabularySize();
-for (int lane = 0; lane < windows.size(); lane++) {
-windows.get(lane).stepped(outputs, lane, shared ? Arrays.copyOfRange(logits, lane * size, (lane + 1) * size) : logits);
-}
-}
-sharedSteps.add(shared ? 1 : 0);
-}
+    private void stepTogether(List<CachedDecoder> windows) {
+        boolean shared = windows.size() > 1;
+        int lanes = shared ? Rota.LANES : 1;
+        Map<String, OnnxTensor> inputs = new HashMap<>();
+        float[] rows =
+                Floats.concat(windows.stream().map(window -> window.embedded).toArray(float[][]::new));
+        rows = shared ? Arrays.copyOf(rows, lanes * config.width()) : rows;
+        for (int lane = 0; lane < lanes; lane++) {
+            for (int index = 0; index < 2 * config.decoderLayers(); index++) {
+                boolean used = lane < windows.size();
+                inputs.put(
+                        DecoderGraph.name(lane, WhisperGraphs.AUDIO, index),
+                        used ? windows.get(lane).heard(index) : noAudio);
+                inputs.put(
+                        DecoderGraph.name(lane, WhisperGraphs.PAST, index),
+                        used ? windows.get(lane).past(index) : emptyCache);
+            }
+        }
+        try (OnnxTensor embedded =
+                OnnxSession.tensor(FloatBuffer.wrap(rows), 1, rows.length / config.width(), config.width())) {
+            inputs.put(WhisperGraphs.EMBEDDED, embedded);
+            // One window's abort must not stop the others' step, which is brief.
+            OrtSession.Result result = shared
+                    ? sharedDecoder.run(inputs, new RunControl())
+                    : decoder.run(inputs, windows.getFirst().control);
+            var outputs = new Outputs(result, new AtomicInteger(windows.size()));
+            float[] logits =
+                    output(result, WhisperGraphs.LOGITS).getFloatBuffer().array();
+            int size = config.vocabularySize();
+            for (int lane = 0; lane < windows.size(); lane++) {
+                windows.get(lane)
+                        .stepped(
+                                outputs,
+                                lane,
+                                shared ? Arrays.copyOfRange(logits, lane * size, (lane + 1) * size) : logits);
+            }
+        }
+        sharedSteps.add(shared ? 1 : 0);
+    }
 
     @Override
     public void close() {
-        emptyCache.close(); noAudio.close(); sharedDecoder.close();
+        emptyCache.close();
+        noAudio.close();
+        sharedDecoder.close();
         decoder.close();
         encoder.close();
         embeddings.close();
@@ -129,43 +150,72 @@ sharedSteps.add(shared ? 1 : 0);
     }
 
     /** A step's, which last until each of its windows has moved on. */
-private record Outputs(OrtSession.Result result, AtomicInteger users) {
-void release() { if (users.decrementAndGet() == 0) { result.close(); } }
-}
+    private record Outputs(OrtSession.Result result, AtomicInteger users) {
+        void release() {
+            if (users.decrementAndGet() == 0) {
+                result.close();
+            }
+        }
+    }
 
-private final class CachedDecoder implements Decoder {
-private final OrtSession.Result audio;
-private final Rota<CachedDecoder>.Seat seat;
-private final RunControl control;
-private @Nullable Outputs previous;
-private int previousLane;
-private int position;
-private float[] embedded = {};
-private float[] logits = {};
+    private final class CachedDecoder implements Decoder {
+        private final OrtSession.Result audio;
+        private final Rota<CachedDecoder>.Seat seat;
+        private final RunControl control;
+        private @Nullable Outputs previous;
+        private int previousLane;
+        private int position;
+        private float[] embedded = {};
+        private float[] logits = {};
 
-CachedDecoder(OrtSession.Result audio, Rota<CachedDecoder>.Seat seat, RunControl control) { this.audio = audio; this.seat = seat; this.control = control; }
+        CachedDecoder(OrtSession.Result audio, Rota<CachedDecoder>.Seat seat, RunControl control) {
+            this.audio = audio;
+            this.seat = seat;
+            this.control = control;
+        }
 
-@Override public float[] feed(int... tokens) {
-if (tokens.length > 1) { return feedAlone(tokens); }
-embed(tokens);
-seat.step(this);
-return logits;
-}
+        @Override
+        public float[] feed(int... tokens) {
+            if (tokens.length > 1) {
+                return feedAlone(tokens);
+            }
+            embed(tokens);
+            seat.step(this);
+            return logits;
+        }
 
-private float[] feedAlone(int[] tokens) {
-embed(tokens);
-return seat.alone(() -> { stepTogether(List.of(this)); return logits; });
-}
+        private float[] feedAlone(int[] tokens) {
+            embed(tokens);
+            return seat.alone(() -> {
+                stepTogether(List.of(this));
+                return logits;
+            });
+        }
 
-private void embed(int[] tokens) { embedded = embeddings.embed(tokens, position); position += tokens.length; }
+        private void embed(int[] tokens) {
+            embedded = embeddings.embed(tokens, position);
+            position += tokens.length;
+        }
 
-OnnxTensor heard(int index) { return output(audio, cacheName(WhisperGraphs.AUDIO, index)); }
+        OnnxTensor heard(int index) {
+            return output(audio, cacheName(WhisperGraphs.AUDIO, index));
+        }
 
-OnnxTensor past(int index) { return previous == null ? emptyCache : output(previous.result(), DecoderGraph.name(previousLane, WhisperGraphs.PRESENT, index)); }
+        OnnxTensor past(int index) {
+            return previous == null
+                    ? emptyCache
+                    : output(previous.result(), DecoderGraph.name(previousLane, WhisperGraphs.PRESENT, index));
+        }
 
-void stepped(Outputs outputs, int lane, float[] next) { releasePrevious(); previous = outputs; previousLane = lane; logits = next; }
+        void stepped(Outputs outputs, int lane, float[] next) {
+            releasePrevious();
+            previous = outputs;
+            previousLane = lane;
+            logits = next;
+        }
 
-@Override public float[] glance(int token, int from, int to) {
+        @Override
+        public float[] glance(int token, int from, int to) {
             List<OnnxTensor> made = new ArrayList<>();
             try {
                 made.add(OnnxSession.tensor(
@@ -173,8 +223,8 @@ void stepped(Outputs outputs, int lane, float[] next) { releasePrevious(); previ
                 Map<String, OnnxTensor> inputs = new HashMap<>(Map.of(WhisperGraphs.EMBEDDED, made.getFirst()));
                 for (int index = 0; index < 2 * config.decoderLayers(); index++) {
                     made.add(slice(heard(index), from, to));
-inputs.put(DecoderGraph.name(0, WhisperGraphs.AUDIO, index), made.getLast());
-inputs.put(DecoderGraph.name(0, WhisperGraphs.PAST, index), emptyCache);
+                    inputs.put(DecoderGraph.name(0, WhisperGraphs.AUDIO, index), made.getLast());
+                    inputs.put(DecoderGraph.name(0, WhisperGraphs.PAST, index), emptyCache);
                 }
                 try (OrtSession.Result step = seat.alone(() -> decoder.run(inputs, control))) {
                     return output(step, WhisperGraphs.LOGITS).getFloatBuffer().array();
@@ -186,7 +236,8 @@ inputs.put(DecoderGraph.name(0, WhisperGraphs.PAST, index), emptyCache);
 
         @Override
         public float[][][] attend(int[] tokens, int positions) {
-            feedAlone(tokens); return alignmentHeads.stream()
+            feedAlone(tokens);
+            return alignmentHeads.stream()
                     .map(head -> attention(head, tokens.length, positions))
                     .toArray(float[][][]::new);
         }
@@ -196,9 +247,7 @@ inputs.put(DecoderGraph.name(0, WhisperGraphs.PAST, index), emptyCache);
             float[] queries = output(Objects.requireNonNull(previous).result(), WhisperGraphs.QUERIES + head.layer())
                     .getFloatBuffer()
                     .array();
-            float[] keys = heard(2 * head.layer())
-                    .getFloatBuffer()
-                    .array();
+            float[] keys = heard(2 * head.layer()).getFloatBuffer().array();
             int firstKey = head.index() * (keys.length / config.decoderHeads());
             float[][] rows = new float[tokens][positions];
             for (int token = 0; token < tokens; token++) {
@@ -238,7 +287,8 @@ inputs.put(DecoderGraph.name(0, WhisperGraphs.PAST, index), emptyCache);
 
         @Override
         public void close() {
-            seat.close(); releasePrevious();
+            seat.close();
+            releasePrevious();
             audio.close();
         }
 

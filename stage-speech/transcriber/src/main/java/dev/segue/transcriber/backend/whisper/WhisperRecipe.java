@@ -18,7 +18,8 @@ import tools.jackson.databind.node.JsonNodeFactory;
 final class WhisperRecipe {
     static final String ENCODER = "encoder.onnx";
     static final String DECODER = "decoder.onnx";
-    static final String SHARED_DECODER = "shared-decoder.onnx"; static final String EMBEDDINGS = "embeddings.f16";
+    static final String SHARED_DECODER = "shared-decoder.onnx";
+    static final String EMBEDDINGS = "embeddings.f16";
     static final String VOCABULARY = "vocabulary.bin";
 
     static final String ALIGNMENT_HEADS = "alignment-heads.json";
@@ -52,9 +53,10 @@ final class WhisperRecipe {
             progress.report(label, 1, STEPS);
             graphs.writeEncoder(folder.resolve(ENCODER));
             progress.report(label, 2, STEPS);
-            var decoders = new WhisperGraphs(config, weights, precision == Precision.INT8 ? Precision.INT8_ALONE : precision);
-DecoderGraph.write(decoders, 1, folder.resolve(DECODER));
-DecoderGraph.write(decoders, Rota.LANES, folder.resolve(SHARED_DECODER));
+            var decoders =
+                    new WhisperGraphs(config, weights, precision == Precision.INT8 ? Precision.INT8_ALONE : precision);
+            DecoderGraph.write(decoders, 1, folder.resolve(DECODER));
+            DecoderGraph.write(decoders, Rota.LANES, folder.resolve(SHARED_DECODER));
             progress.report(label, 3, STEPS);
             Embeddings.write(config, weights, folder.resolve(EMBEDDINGS));
             progress.report(label, STEPS, STEPS);

@@ -18,17 +18,21 @@ final class WhisperSizing {
     private static final int COPIES_WHILE_LOADING = 2;
 
     /** One for a window alone, and one for several. */
-private static final int DECODERS = 2;
+    private static final int DECODERS = 2;
 
-/** What the windows that are in progress may hold together, unless one alone needs more. */
-private static final long MAX_CACHES_BYTES = 512 * MIB;
+    /** What the windows that are in progress may hold together, unless one alone needs more. */
+    private static final long MAX_CACHES_BYTES = 512 * MIB;
 
-private WhisperSizing() {}
+    private WhisperSizing() {}
 
-static long cacheBytes(long decoderLayers, long positions, long width) { return 2 * decoderLayers * positions * width * Float.BYTES; }
+    static long cacheBytes(long decoderLayers, long positions, long width) {
+        return 2 * decoderLayers * positions * width * Float.BYTES;
+    }
 
-/** How many windows may be in progress. */
-static int lanes(long cacheBytes) { return Math.clamp(MAX_CACHES_BYTES / cacheBytes, 1, Rota.LANES); }
+    /** How many windows may be in progress. */
+    static int lanes(long cacheBytes) {
+        return Math.clamp(MAX_CACHES_BYTES / cacheBytes, 1, Rota.LANES);
+    }
 
     static Footprint of(Limits limits, Checkpoint checkpoint) {
         ModelConfig config = ModelConfig.of(checkpoint);
@@ -45,7 +49,7 @@ static int lanes(long cacheBytes) { return Math.clamp(MAX_CACHES_BYTES / cacheBy
         long positions = frames + config.size("max_target_positions", 448);
         long attention = config.size("encoder_attention_heads", 6) * frames * frames;
         long cache = cacheBytes(decoderLayers, positions, width);
-// One window is encoded at a time, however many slots there are.
+        // One window is encoded at a time, however many slots there are.
         return Footprint.ofHeap(BASE_HEAP_BYTES + 2 * limits.bytesInFlight())
                 .plus("weights", COPIES_WHILE_LOADING * (encoder + DECODERS * (decoder + head)))
                 .plus("key-value cache", lanes(cache) * cache)

@@ -178,16 +178,19 @@ class WhisperStageTest {
                         "trip i told her");
     }
 
-    @Test void windowsThatShareTheDecoderGiveWhatEachGivesAlone() {
-var audio = pcm(Arrays.copyOf(Fixtures.samples(STORY), 25 * RATE), RATE);
-List<TranscribeResponse> alone = open(audio, true).rest();
-long before = stage.counters().get("shared_steps");
+    @Test
+    void windowsThatShareTheDecoderGiveWhatEachGivesAlone() {
+        var audio = pcm(Arrays.copyOf(Fixtures.samples(STORY), 25 * RATE), RATE);
+        List<TranscribeResponse> alone = open(audio, true).rest();
+        long before = stage.counters().get("shared_steps");
 
-assertThat(List.of(open(audio, true), open(audio, true), open(audio, true))).map(HarnessCall::rest).containsOnly(alone);
-assertThat(stage.counters().get("shared_steps")).isGreaterThan(before);
-}
+        assertThat(List.of(open(audio, true), open(audio, true), open(audio, true)))
+                .map(HarnessCall::rest)
+                .containsOnly(alone);
+        assertThat(stage.counters().get("shared_steps")).isGreaterThan(before);
+    }
 
-@Test
+    @Test
     void aPromptGuidesSpellingAndALanguageIsObeyed() {
         assertThat(text(segments(
                         open(file("france.flac").setPrompt("WHERE IS SPAIN? WHAT IS THE CAPITAL OF ITALY?"), false))))
