@@ -116,14 +116,14 @@ def test_refusals_are_the_sdks_own_errors(client):
     assert [model.id for model in client.models.list()] == ["omni"]
 
 
-def test_words_are_timed_and_a_translation_says_so(client):
+def test_words_are_timed_and_speech_is_translated(client):
     file = wav(spoken(client, "The boats come home."))
     heard = client.audio.transcriptions.create(
         model="any", file=file, response_format="verbose_json", timestamp_granularities=["word"]
     )
     assert [word.word.lower() for word in heard.words] == ["the", "boats", "come", "home"]
     assert all(word.start < word.end <= heard.duration for word in heard.words)
-    assert client.audio.translations.create(model="any", file=file, response_format="verbose_json").task == "translate"
+    assert "boats" in client.audio.translations.create(model="any", file=file).text.lower()
 
 
 def test_a_video_url_is_watched(client):

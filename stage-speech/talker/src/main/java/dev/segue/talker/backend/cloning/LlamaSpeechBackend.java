@@ -1,4 +1,5 @@
 package dev.segue.talker.backend.cloning;
+import java.nio.file.Files;
 
 import dev.segue.deployment.ByteSizes;
 import dev.segue.deployment.StageRole;
@@ -22,7 +23,6 @@ import dev.segue.models.ModelStore;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -108,7 +108,9 @@ public record LlamaSpeechBackend(
 
     @Override
     public Footprint footprint(Limits limits, Catalogue models) {
-        voices.stream().map(Named::reference).filter(Objects::nonNull).forEach(Reference::requireFile);
+        for (Named voice : voices) {
+if (voice.reference() != null && !Files.isRegularFile(voice.reference())) { throw ModelException.invalid("The reference recording " + voice.reference() + " does not exist."); }
+}
         DecoderShape backbone = models.decoder(model);
         long weights = backbone.weightBytes()
                 + models.header(gguf(models.store()).projector(mmproj)).bytes();

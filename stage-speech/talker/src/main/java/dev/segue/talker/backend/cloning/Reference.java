@@ -5,10 +5,7 @@ import com.google.protobuf.ByteString;
 import dev.segue.media.AudioReader;
 import dev.segue.media.BadAudioException;
 import dev.segue.media.SpeechSpan;
-import dev.segue.models.ModelException;
 import dev.segue.proto.SegueException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Locale;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -22,11 +19,7 @@ final class Reference {
 
     private Reference() {}
 
-    static void requireFile(Path file) {
-        if (!Files.isRegularFile(file)) {
-            throw ModelException.invalid("The reference recording " + file + " does not exist.");
-        }
-    }
+    
 
     /** Its samples, or a refusal that says what is wrong with it. */
     static float[] decode(ByteString file, int rateHz, BooleanSupplier stopped) {

@@ -1,4 +1,5 @@
 package dev.segue.transcriber.backend.whisper;
+import java.util.List;
 
 import dev.segue.models.onnx.RunControl;
 
@@ -18,8 +19,9 @@ interface Acoustics {
         /** The logits after just that token, had only the audio between two positions been heard. It changes nothing. */
         float[] glance(int token, int from, int to);
 
-        /** Appends tokens. For each alignment head and each of them, gives the attention paid to the first {@code positions}. */
-        float[][][] attend(int[] tokens, int positions);
+        /** Appends tokens. For each alignment head and each of them, gives the attention paid to the first {@code positions}. A
+ * head is worked out when it is read, since a checkpoint may have hundreds. */
+List<float[][]> attend(int[] tokens, int positions);
 
         /** Forgets the tokens and keeps the audio. */
         void rewind();

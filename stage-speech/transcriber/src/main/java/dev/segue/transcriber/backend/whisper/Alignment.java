@@ -11,10 +11,8 @@ final class Alignment {
 
     private Alignment() {}
 
-    /** For each row, the first position of the one monotonic path that gathers the most of {@code attention[head][row][position]}. */
-    static List<Integer> onsets(float[][][] attention) {
-        int rows = attention[0].length;
-        int positions = attention[0][0].length;
+    /** For each row, the first position of the one monotonic path that gathers the most of the heads' attention. */
+    static List<Integer> onsets(List<float[][]> attention, int rows, int positions) {
         double[][] gain = new double[rows][positions];
         for (float[][] head : attention) {
             addSmoothed(standardised(head), gain);

@@ -90,8 +90,8 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
                     vocabulary.languageToken(written.language()),
                     hints.translate() ? vocabulary.translate : vocabulary.transcribe);
         }
-        return written.timed(Alignment.onsets(
-                decoder.attend(Ints.concat(new int[] {vocabulary.noTimestamps}, text), audioPositions)));
+        int[] read = Ints.concat(new int[] {vocabulary.noTimestamps}, text);
+return written.timed(Alignment.onsets(decoder.attend(read, audioPositions), read.length, audioPositions));
     }
 
     private boolean repeats(List<Integer> written) {

@@ -1,4 +1,5 @@
 package dev.segue.transcriber.backend.whisper;
+import com.google.common.collect.Lists;
 
 import static dev.segue.transcriber.backend.whisper.WhisperGraphs.cacheName;
 
@@ -235,11 +236,9 @@ final class WhisperModel implements Acoustics, AutoCloseable {
         }
 
         @Override
-        public float[][][] attend(int[] tokens, int positions) {
+        public List<float[][]> attend(int[] tokens, int positions) {
             feedAlone(tokens);
-            return alignmentHeads.stream()
-                    .map(head -> attention(head, tokens.length, positions))
-                    .toArray(float[][][]::new);
+            return Lists.transform(alignmentHeads, head -> attention(head, tokens.length, positions));
         }
 
         private float[][] attention(Head head, int tokens, int positions) {

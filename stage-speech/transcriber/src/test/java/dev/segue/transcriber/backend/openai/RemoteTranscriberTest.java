@@ -1,4 +1,6 @@
 package dev.segue.transcriber.backend.openai;
+import dev.segue.v1.TranscriptWord;
+import dev.segue.v1.Pcm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -51,8 +53,7 @@ class RemoteTranscriberTest {
 
     RemoteTranscriberTest() throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.createContext("/v1/audio/transcriptions", exchange -> {
-            forms.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+        server.createContext("/v1/audio/", exchange -> { forms.add(exchange.getRequestURI() +new String(exchange.getRequestBody().readAllBytes(), UTF_8));
             asked.complete(null);
             if (answer != null) {
                 try (exchange) {
@@ -88,7 +89,7 @@ class RemoteTranscriberTest {
         assertThat(forms)
                 .singleElement()
                 .asString()
-                .contains(
+                .startsWith("/v1/audio/transcriptions").contains(
                         "\"model\"\r\n\r\nbig\r\n",
                         "\"language\"\r\n\r\nde\r\n",
                         "\"prompt\"\r\n\r\nZoë\r\n",
@@ -96,7 +97,20 @@ class RemoteTranscriberTest {
                         "RIFF");
     }
 
-    @Test
+    @Test void translationAndWordTimesAreAskedOfTheServer() {
+Recording.Builder recording = Recording.newBuilder().setTranslate(true).setWordTimes(true)
+.setPcm(Pcm.newBuilder().setData(ByteString.copyFrom(Pcm16.encode(SPEECH))).setSampleRateHz(Excerpt.SAMPLE_RATE_HZ));
+TranscribeRequest request = TranscribeRequest.newBuilder().setStart(TranscribeStart.newBuilder().setRecording(recording)).build();
+assertThatThrownBy(() -> stage.open().send(request).endInput().rest()).hasMessageContaining("does not time words");
+answer = """
+                {"text": "A B", "segments": [{"start": 0, "end": 1, "text": "A"}, {"start": 1, "end": 2, "text": "B"}],
+                 "words": [{"word": "A", "start": 0.5, "end": 1}, {"word": "B", "start": 0.9, "end": 2}]}""";
+
+assertThat(segments(stage.open().send(request).endInput())).map(found -> found.getSegment().getWordsList().stream().map(TranscriptWord::getText).toList()).containsExactly(List.of("A"), List.of("B"));
+assertThat(forms.getLast()).startsWith("/v1/audio/translations").contains("[]\"\r\n\r\nword", "verbose_json");
+}
+
+@Test
     void aLongRecordingGoesInWindowsWithoutItsSilenceAndKeepsItsTimes() {
         answer =
                 "{\"text\": \"A B\", \"language\": \"french\", \"segments\": [{\"start\": 0.3, \"end\": 1, \"text\": \"A\"}, {\"start\": 1, \"end\": 99, \"text\": \" B\"}]}";

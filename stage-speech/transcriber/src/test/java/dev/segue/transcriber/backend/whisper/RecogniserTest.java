@@ -128,7 +128,7 @@ class RecogniserTest {
         }
 
         @Override
-        public float[][][] attend(int[] tokens, int positions) {
+        public List<float[][]> attend(int[] tokens, int positions) {
             throw new AssertionError("Nobody asked for word times.");
         }
 
