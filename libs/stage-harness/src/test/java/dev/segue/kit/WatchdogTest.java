@@ -30,7 +30,16 @@ class WatchdogTest {
         dog.run(() -> assertThat(looks(dog, Watchdog.BLOCKED_LOOKS + 2)).contains("has been blocked for 15 s"));
     }
 
-    @Test
+    @Test void aJobIsNotBlamedWhileItWaitsItsTurn() {
+Watchdog dog = new Watchdog(Thread.currentThread(), LONGEST, cpuNanos::get);
+
+dog.run(() -> {
+Watchdog.excused(() -> assertThat(looks(dog, 1000)).isEmpty());
+assertThat(looks(dog, Watchdog.BLOCKED_LOOKS + 2)).contains("has been blocked for 15 s");
+});
+}
+
+@Test
     void aJobThatSpinsIsFoundAtItsLimit() {
         Watchdog dog = new Watchdog(Thread.currentThread(), LONGEST, cpuNanos::incrementAndGet);
 

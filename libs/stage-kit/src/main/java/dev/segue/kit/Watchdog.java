@@ -28,11 +28,13 @@ public final class Watchdog implements AutoCloseable {
     private static final ScheduledExecutorService LOOKOUT = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().name("watchdog").daemon().factory());
 
-    private final Thread thread;
+    private static final ScopedValue<Watchdog> WATCHING = ScopedValue.newInstance();
+
+private final Thread thread;
     private final Duration longestJob;
     private final LongSupplier cpuNanos;
 
-    /** Odd while a job runs. */
+    /** Odd while a job runs, and is not excused. */
     private final AtomicLong changes = new AtomicLong();
 
     private volatile Optional<Future<?>> looking = Optional.empty();
@@ -61,12 +63,12 @@ public final class Watchdog implements AutoCloseable {
     /** For the watched thread. */
     public void run(Runnable job) {
         changes.incrementAndGet();
-        try {
-            job.run();
-        } finally {
-            changes.incrementAndGet();
-        }
-    }
+        try { ScopedValue.where(WATCHING, this).run(job); } finally { changes.incrementAndGet(); } }
+
+/** For a job that waits its turn behind another watched thread. If that one hangs, its own watchdog will say so. */
+public static void excused(Runnable wait) {
+if (WATCHING.isBound()) { WATCHING.get().run(wait); } else { wait.run(); }
+}
 
     @Override
     public synchronized void close() {

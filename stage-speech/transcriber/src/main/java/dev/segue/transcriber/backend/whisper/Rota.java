@@ -1,4 +1,5 @@
 package dev.segue.transcriber.backend.whisper;
+import dev.segue.kit.Watchdog;
 
 import dev.segue.models.onnx.RunControl;
 import java.util.ArrayList;
@@ -125,14 +126,14 @@ final class Rota<S> {
 
         /** A step that is running uses this window's caches, so it is waited for even after a termination. */
         private void await(BooleanSupplier condition) {
-            try {
+            Watchdog.excused(() -> { try {
                 while (stepping || !(control.terminated() || condition.getAsBoolean())) {
                     Rota.this.wait();
                 }
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new CancellationException();
-            }
+            } });
             if (control.terminated()) {
                 throw new CancellationException();
             }
