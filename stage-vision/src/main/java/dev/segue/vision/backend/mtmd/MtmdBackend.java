@@ -17,7 +17,6 @@ import dev.segue.deployment.yaml.Section;
 import dev.segue.kit.HostedBackend;
 import dev.segue.kit.StageFactory;
 import dev.segue.models.GgufSet;
-import dev.segue.models.ModelException;
 import dev.segue.models.ModelStore;
 import dev.segue.models.Progress;
 import dev.segue.vision.Decoding;
@@ -83,10 +82,7 @@ public record MtmdBackend(
     }
 
     private GgufSet gguf(ModelStore store) {
-        return GgufSet.find(store, model.source())
-                .orElseThrow(() -> ModelException.invalid(
-                        "%s needs a GGUF model and its mmproj, and %s is a checkpoint. Name a GGUF repository or file."
-                                .formatted(NAME, model.source())));
+        return GgufSet.require(store, model.source(), NAME);
     }
 
     @Override

@@ -79,10 +79,7 @@ public record LlamaSpeechBackend(
     }
 
     GgufSet gguf(ModelStore store) {
-        return GgufSet.find(store, model.source())
-                .orElseThrow(() -> ModelException.invalid(
-                        "%s needs a GGUF model and its mmproj, and %s is a checkpoint. Name a GGUF repository or file."
-                                .formatted(NAME, model.source())));
+        return GgufSet.require(store, model.source(), NAME);
     }
 
     @Override
