@@ -55,7 +55,8 @@ final class ShowStatus implements Callable<Integer> {
 
     private static void printReplicas(List<ReplicaStatus> replicas, PrintWriter out) {
         Table table = new Table(
-                "STAGE", "REPLICA", "STATE", "PID", "ADDRESS", "ACTIVE", "QUEUED", "SERVED", "PEAK", "DEVICE", "MODEL");
+                "STAGE", "REPLICA", "STATE", "PID", "ADDRESS", "ACTIVE", "QUEUED", "BUSY", "SERVED", "PEAK", "DEVICE",
+                "MODEL");
         for (ReplicaStatus replica : replicas) {
             ExecutionPlan plan = replica.getExecutionPlan();
             table.row(
@@ -66,6 +67,7 @@ final class ShowStatus implements Callable<Integer> {
                     orDash(replica.getAddress()),
                     replica.getActive(),
                     replica.getQueued(),
+                    Math.round(100 * replica.getBusy()) + "%",
                     replica.getServed(),
                     plan.getPeakResidentBytes() == 0 ? "-" : ByteSizes.format(plan.getPeakResidentBytes()),
                     orDash(plan.getObservedDevice()),

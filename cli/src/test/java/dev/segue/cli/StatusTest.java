@@ -36,6 +36,7 @@ class StatusTest {
                         .setPid(41)
                         .setAddress("host:1")
                         .setServed(7)
+                        .setBusy(0.347)
                         .setExecutionPlan(ExecutionPlan.newBuilder()
                                 .setModel("a/b")
                                 .setObservedDevice("cpu")
@@ -53,9 +54,9 @@ class StatusTest {
         assertThat(terminal.run("status").out()).isEqualTo("""
                 Pipeline text, 0 live requests
 
-                STAGE  REPLICA    STATE  PID  ADDRESS  ACTIVE  QUEUED  SERVED  PEAK     DEVICE  MODEL
-                0      thinker-0  ready  41   host:1   0       0       7       900 MiB  cpu     a/b
-                0      thinker-1  lost   -    -        0       0       0       -        -       -
+                STAGE  REPLICA    STATE  PID  ADDRESS  ACTIVE  QUEUED  BUSY  SERVED  PEAK     DEVICE  MODEL
+                0      thinker-0  ready  41   host:1   0       0       35%   7       900 MiB  cpu     a/b
+                0      thinker-1  lost   -    -        0       0       0%    0       -        -       -
                 thinker-1: frozen
 
                 POOL      CAPACITY   RESERVED  FREE

@@ -253,7 +253,7 @@ public final class StagePool {
                 .setState(replica.state().label())
                 .setReason(replica.reason());
         if (replica.state() == Replica.State.LOST) {
-            status.clearActive().clearQueued().clearLeased();
+            status.clearActive().clearQueued().clearBusy().clearLeased();
         } else if (replica.state() == Replica.State.READY && !hasRole(replica)) {
             status.setState("excluded").setReason("it is a " + reported.getRole());
         } else if (member.isBroken()) {

@@ -35,14 +35,20 @@ public final class ReplicaMetrics implements MultiCollector {
                     Integer.toString(replica.getReplica()));
             levels(replica)
                     .forEach((name, value) -> gauges.computeIfAbsent(
-                                    name, _ -> GaugeSnapshot.builder().name("segue_stage_" + name))
+                                    name,
+                                    _ -> GaugeSnapshot.builder()
+                                            .name("segue_stage_" + name)
+                                            .help(help(name)))
                             .dataPoint(GaugeDataPointSnapshot.builder()
                                     .labels(labels)
                                     .value(value.doubleValue())
                                     .build()));
             totals(replica)
                     .forEach((name, value) -> counters.computeIfAbsent(
-                                    name, _ -> CounterSnapshot.builder().name("segue_stage_" + name))
+                                    name,
+                                    _ -> CounterSnapshot.builder()
+                                            .name("segue_stage_" + name)
+                                            .help(help(name)))
                             .dataPoint(CounterDataPointSnapshot.builder()
                                     .labels(labels)
                                     .value(value)
@@ -54,11 +60,24 @@ public final class ReplicaMetrics implements MultiCollector {
         return all.build();
     }
 
+    /** Backends have leases and totals of their own. */
+    private static String help(String name) {
+        return switch (name) {
+            case "ready" -> "Whether the replica takes calls.";
+            case "active" -> "Calls that hold a slot.";
+            case "queued" -> "Calls that wait for a slot.";
+            case "busy" -> "The share of the replica that was in use over the last 30 s.";
+            case "served" -> "Calls that have ended.";
+            default -> "The replica's " + name.replace('_', ' ') + ".";
+        };
+    }
+
     private static Map<String, Number> levels(ReplicaStatus replica) {
         Map<String, Number> levels = new HashMap<>();
         levels.put("ready", replica.getState().equals("ready") ? 1 : 0);
         levels.put("active", replica.getActive());
         levels.put("queued", replica.getQueued());
+        levels.put("busy", replica.getBusy());
         levels.put("peak_resident_bytes", replica.getExecutionPlan().getPeakResidentBytes());
         replica.getLeasedMap().forEach((what, amount) -> levels.put("leased_" + what, amount));
         return levels;

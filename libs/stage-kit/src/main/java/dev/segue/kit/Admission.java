@@ -13,6 +13,7 @@ final class Admission {
     private final String role;
     private final Limits limits;
     private final Allotment bytesInFlight;
+    private final Busyness busyness;
     private final Deque<Place> queue = new ArrayDeque<>();
     private int active;
     private long served;
@@ -23,6 +24,7 @@ final class Admission {
     Admission(String role, Limits limits) {
         this.role = role;
         this.limits = limits;
+        this.busyness = new Busyness(limits.slots(), System::nanoTime);
         this.bytesInFlight =
                 new Allotment("the " + role + "'s max_io_bytes", limits.bytesInFlight(), this::tooManyBytes);
     }
@@ -50,7 +52,12 @@ final class Admission {
         } else {
             queue.addLast(place);
         }
+        busyness.calls(active + queue.size());
         return place;
+    }
+
+    Busyness busyness() {
+        return busyness;
     }
 
     synchronized Counts counts() {
@@ -142,6 +149,7 @@ final class Admission {
                 if (next != null) {
                     grantSlot(next);
                 }
+                busyness.calls(active + queue.size());
                 Admission.this.notifyAll();
             }
             if (next != null) {

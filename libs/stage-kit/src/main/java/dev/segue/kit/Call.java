@@ -27,6 +27,7 @@ public final class Call<I, O> {
 
     private final CallOpen open;
     private final CallStreamObserver<O> output;
+    private final Busyness busyness;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final AtomicLong queueNanos = new AtomicLong();
     private final AtomicLong computeNanos = new AtomicLong();
@@ -39,9 +40,10 @@ public final class Call<I, O> {
     private volatile long creditLimit = Long.MAX_VALUE;
     private volatile OptionalLong deadlineNanos = OptionalLong.empty();
 
-    Call(CallOpen open, CallStreamObserver<O> output) {
+    Call(CallOpen open, CallStreamObserver<O> output, Busyness busyness) {
         this.open = open;
         this.output = output;
+        this.busyness = busyness;
         credit(open.getCredit());
     }
 
@@ -126,6 +128,12 @@ public final class Call<I, O> {
     /** Records time spent computing for this call. {@link ComputeQueue} does so by itself. */
     public void addComputeNanos(long nanos) {
         computeNanos.addAndGet(nanos);
+    }
+
+    /** For a compute thread, which has just given this long to the call alone. */
+    void ranJob(long nanos) {
+        addComputeNanos(nanos);
+        busyness.computed(Thread.currentThread(), nanos);
     }
 
     long queueNanos() {

@@ -78,7 +78,7 @@ final class CallAdapter<I, O> implements StreamObserver<I> {
     }
 
     private void open(CallOpen open) {
-        Call<I, O> call = new Call<>(open, output);
+        Call<I, O> call = new Call<>(open, output, admission.busyness());
         Admission.Place place = admission.enter(open.getCacheScope(), open.getMoved(), call::wake);
         admitted = new Admitted<>(call, place);
         Thread.ofVirtual().name("call").start(Context.current().wrap(() -> serve(call, place)));

@@ -110,7 +110,7 @@ public final class ComputeQueue implements AutoCloseable {
                 try {
                     value = work.get();
                 } finally {
-                    call.addComputeNanos(System.nanoTime() - startNanos);
+                    call.ranJob(System.nanoTime() - startNanos);
                 }
                 result.complete(value);
             } catch (RuntimeException | Error e) {

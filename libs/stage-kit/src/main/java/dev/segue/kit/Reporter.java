@@ -60,6 +60,7 @@ final class Reporter {
                         .setActive(counts.active())
                         .setQueued(counts.queued())
                         .setServed(counts.served())
+                        .setBusy(admission.busyness().share())
                         .putLeased("bytes_in_flight", counts.bytesInFlight())
                         .putAllLeased(stage.leased())
                         .putTotals("queue_seconds", counts.queueNanos() / 1e9)
