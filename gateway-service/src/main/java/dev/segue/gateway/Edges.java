@@ -9,10 +9,16 @@ import dev.segue.gateway.edge.openai.OpenAiEdge;
 import dev.segue.gateway.edge.realtime.RealtimeEdge;
 import dev.segue.gateway.edge.web.WebEdge;
 import dev.segue.operations.Tls;
+import io.grpc.Server;
+import java.io.IOException;
 import java.net.BindException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -22,10 +28,12 @@ import org.springframework.boot.grpc.server.autoconfigure.GrpcServerServicesAuto
 import org.springframework.boot.reactor.netty.autoconfigure.NettyReactiveWebServerAutoConfiguration;
 import org.springframework.boot.webflux.autoconfigure.HttpHandlerAutoConfiguration;
 import org.springframework.boot.webflux.autoconfigure.WebFluxAutoConfiguration;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.NestedExceptionUtils;
-import org.springframework.grpc.server.lifecycle.GrpcServerLifecycle;
+import org.springframework.grpc.server.GrpcServerFactory;
+import org.springframework.grpc.server.lifecycle.GrpcServerStartedEvent;
 
 /** The gateway's Spring application: the servers through which callers reach the pipeline. */
 final class Edges implements AutoCloseable {
@@ -44,8 +52,12 @@ final class Edges implements AutoCloseable {
 
     private final ConfigurableApplicationContext context;
 
-    private Edges(ConfigurableApplicationContext context) {
+    private final Server grpc;
+    private @Nullable Server lastGrpc;
+
+    private Edges(ConfigurableApplicationContext context, Server grpc) {
         this.context = context;
+        this.grpc = grpc;
     }
 
     /** The edges get {@code services} as beans. */
@@ -65,8 +77,14 @@ final class Edges implements AutoCloseable {
         spring.setDefaultProperties(properties);
         spring.addInitializers(context -> services.forEach(service ->
                 context.getBeanFactory().registerSingleton(service.getClass().getName(), service)));
+        CompletableFuture<Server> grpc = new CompletableFuture<>();
+        spring.addListeners((ApplicationListener<?>) event -> {
+            if (event instanceof GrpcServerStartedEvent started) {
+                grpc.complete(started.getServer());
+            }
+        });
         try {
-            return new Edges(spring.run());
+            return new Edges(spring.run(), grpc.join());
         } catch (RuntimeException e) {
             Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
             if (cause instanceof BindException
@@ -82,12 +100,26 @@ final class Edges implements AutoCloseable {
 
     Notice.Ready ports() {
         return new Notice.Ready(
-                context.getBean(GrpcServerLifecycle.class).getPort(),
-                context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
+                grpc.getPort(), context.getEnvironment().getRequiredProperty("local.server.port", Integer.class));
+    }
+
+    /**
+     * Has gRPC clients make their next call on a new connection. grpc-java says that only as a server shuts down, so
+     * another takes over the port: peers must still be able to abort what runs here.
+     */
+    void askClientsToReconnect() {
+        grpc.shutdown();
+        try {
+            lastGrpc = context.getBean(GrpcServerFactory.class).createServer().start();
+        } catch (IOException e) {
+            LoggerFactory.getLogger(Edges.class).warn("The gRPC port is closed while the gateway drains", e);
+        }
     }
 
     @Override
     public void close() {
+        Optional<Server> last = Optional.ofNullable(lastGrpc).map(Server::shutdown);
         context.close();
+        last.ifPresent(Server::shutdownNow);
     }
 }

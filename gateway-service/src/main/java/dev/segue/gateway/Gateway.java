@@ -8,6 +8,7 @@ import dev.segue.gateway.edge.Aborts;
 import dev.segue.gateway.routing.Discovery;
 import dev.segue.gateway.routing.Endpoints;
 import dev.segue.gateway.routing.Fleet;
+import dev.segue.gateway.routing.RemoteLeases;
 import dev.segue.gateway.routing.StageChannels;
 import dev.segue.gateway.session.Sessions;
 import dev.segue.gateway.telemetry.Metrics;
@@ -72,8 +73,14 @@ public final class Gateway implements AutoCloseable {
         MeshSecret secret = MeshSecret.from(environment).orRandom();
         fleet = new Fleet(plan, new StageChannels(tls.towardsStages(), secret.shown()), NanoClock.SYSTEM);
         children = new Children(plan, fleet, secret, progress);
+        RemoteLeases others = new RemoteLeases(plan, fleet);
         switchboard = new Switchboard(
-                plan, fleet, new VoiceShelf(environment), children::ledger, NanoClock.SYSTEM, this::report);
+                plan,
+                fleet,
+                new VoiceShelf(environment),
+                () -> others.addedTo(children.ledger()),
+                NanoClock.SYSTEM,
+                this::report);
         sessions = new Sessions(
                 switchboard,
                 new SessionLog(refusals),
@@ -108,13 +115,10 @@ public final class Gateway implements AutoCloseable {
 
     @Override
     public void close() {
-        sessions.drain();
-        switchboard.drain(plan.gateway().drainTimeout());
-        sessions.awaitDrained();
-        Edges opened = edges;
-        if (opened != null) {
-            opened.close();
-        }
+        Optional<Edges> opened = Optional.ofNullable(edges);
+        new Drain(switchboard, sessions, plan.gateway().drainTimeout())
+                .run(() -> opened.ifPresent(Edges::askClientsToReconnect));
+        opened.ifPresent(Edges::close);
         tickers.forEach(Ticker::close);
         aborts.close();
         fleet.close();

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class Dialogue implements Microphone.Listener {
     private static final int MAX_METADATA_BYTES = 16 << 10;
 
+    /** A client that adds a question asks for its reply in its next message, which is a round trip later at most. */
+    private static final Duration TIME_TO_ASK = Duration.ofSeconds(2);
+
     private final SessionRequests requests;
     private final Events events;
     private final Allotment.Lease memory;
@@ -44,6 +47,7 @@ final class Dialogue implements Microphone.Listener {
     private final Microphone microphone;
     private Settings settings;
     private boolean greeted;
+    private boolean mayBeAsked;
     private @Nullable SegueException ending;
 
     Dialogue(SessionRequests requests, Events events, SessionLimits limits, Allotment.Lease memory, Alarms alarms) {
@@ -113,6 +117,13 @@ final class Dialogue implements Microphone.Listener {
     /** Whether something that the client is owed is still to come. */
     boolean isBusy() {
         return replies.isBusy() || replies.isBusyAside() || isHearing();
+    }
+
+    /** Whether nobody is speaking, and no question or tool call is waiting for its answer. */
+    boolean isBetweenTurns() {
+        List<Entry> entries = history.entries();
+        boolean awaitsTool = !entries.isEmpty() && entries.getLast().message().getToolCallsCount() > 0;
+        return !isBusy() && !microphone.isInTurn() && !history.unplayed().isPositive() && !mayBeAsked && !awaitsTool;
     }
 
     /** Any other command waits for the audio before it, so that the two take effect in the order in which they were sent. */
@@ -229,6 +240,7 @@ final class Dialogue implements Microphone.Listener {
     private void commit() {
         refuseIfEnding();
         microphone.commit();
+        expectToBeAsked();
     }
 
     private void clear() {
@@ -287,7 +299,15 @@ final class Dialogue implements Microphone.Listener {
                     settings.transcription(item.getMessage().getParts(part).getRecording()));
         }
         pictures.added(entry);
+        if (!entry.isImageAlone()) {
+            expectToBeAsked();
+        }
         trim();
+    }
+
+    private void expectToBeAsked() {
+        mayBeAsked = true;
+        alarms.set(TIME_TO_ASK, TIME_TO_ASK, () -> mayBeAsked = false);
     }
 
     /** A reply's end trims too, and until then its items must stay. */
@@ -320,6 +340,7 @@ final class Dialogue implements Microphone.Listener {
                 timeline(Duration.ZERO));
         memory.grow(wish.bytes());
         replies.ask(wish);
+        mayBeAsked = false;
         if (!start.getOutOfBand()) {
             greet();
         }

@@ -175,6 +175,11 @@ final class Microphone {
         return turn != null && turn.isGuessing();
     }
 
+    /** Whether it holds speech that has not been handed over. If the client ends the turns, any audio may be that. */
+    boolean isInTurn() {
+        return finder == null ? bufferStart < reel.end() : turn != null || !hasCaughtUp();
+    }
+
     boolean hasRoom() {
         return behind() <= MAX_BEHIND_SAMPLES;
     }

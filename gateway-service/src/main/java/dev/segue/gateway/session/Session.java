@@ -62,6 +62,7 @@ public final class Session implements AutoCloseable {
 
     private boolean finishing;
     private @Nullable SegueException endReason;
+    private @Nullable SegueException endReasonBetweenTurns;
 
     Session(
             Pipeline pipeline,
@@ -153,6 +154,11 @@ public final class Session implements AutoCloseable {
         post(() -> beginFinishing(why));
     }
 
+    /** Ends the session for this reason at the first moment when that cuts nothing short. Until then it goes on as ever. */
+    void finishBetweenTurns(SegueException why) {
+        post(() -> endReasonBetweenTurns = why);
+    }
+
     void drop(SegueException why) {
         if (!closed.isDone()) {
             events.end(why);
@@ -219,6 +225,9 @@ public final class Session implements AutoCloseable {
         }
         if (obeys || dialogue.isBusy()) {
             stayAwake();
+        }
+        if (endReasonBetweenTurns != null && waitingCommand == null && dialogue.isBetweenTurns()) {
+            beginFinishing(endReasonBetweenTurns);
         }
         over = finishing && !dialogue.isBusy();
     }

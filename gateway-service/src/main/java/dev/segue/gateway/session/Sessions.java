@@ -85,9 +85,15 @@ public final class Sessions {
         open.forEach(Session::tick);
     }
 
-    /** Refuses new sessions, and has each open one end once its reply has. Does not wait. */
-    public synchronized void drain() {
+    /** Refuses new sessions, and has each open one end when it is next between turns. Completes when all have. */
+    public synchronized CompletableFuture<Void> endBetweenTurns() {
         draining = true;
+        open.forEach(session -> session.finishBetweenTurns(shuttingDown()));
+        return all(Session::ended);
+    }
+
+    /** Has each session take no more turns, and end once its reply has. Does not wait. */
+    public void drain() {
         open.forEach(session -> session.finish(shuttingDown()));
     }
 
@@ -99,9 +105,13 @@ public final class Sessions {
     }
 
     private void await(Function<Session, CompletableFuture<Void>> step) {
-        CompletableFuture.allOf(open.stream().map(step).toArray(CompletableFuture<?>[]::new))
+        all(step)
                 .completeOnTimeout(null, FAREWELL.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
+    }
+
+    private CompletableFuture<Void> all(Function<Session, CompletableFuture<Void>> step) {
+        return CompletableFuture.allOf(open.stream().map(step).toArray(CompletableFuture<?>[]::new));
     }
 
     private void requireRoom(Team team) {

@@ -51,6 +51,7 @@ public final class Switchboard {
     private final RecentCache<Ticket, Boolean> ended = RecentCache.ofCount(REMEMBERED_IDS);
     private final Set<ReplyStream> beingRead = ConcurrentHashMap.newKeySet();
     private volatile boolean draining;
+    private volatile boolean refusing;
 
     public Switchboard(
             Plan plan,
@@ -199,10 +200,24 @@ public final class Switchboard {
         }
     }
 
-    /** Turns unready, refuses new requests, and gives the running ones up to {@code timeout} before failing them. */
-    public void drain(Duration timeout) {
+    /** Says that the gateway is shutting down to whoever asks, but still serves. */
+    public void turnUnready() {
         draining = true;
-        CompletableFuture.allOf(liveTurns().stream().map(Turn::ended).toArray(CompletableFuture<?>[]::new))
+    }
+
+    public boolean isDraining() {
+        return draining;
+    }
+
+    /** Completes when the requests that are live now have ended. */
+    public CompletableFuture<Void> liveRequestsEnded() {
+        return CompletableFuture.allOf(liveTurns().stream().map(Turn::ended).toArray(CompletableFuture<?>[]::new));
+    }
+
+    /** Refuses new requests, and gives the running ones up to {@code timeout} before failing them. */
+    public void drain(Duration timeout) {
+        refusing = true;
+        liveRequestsEnded()
                 .completeOnTimeout(null, timeout.toNanos(), TimeUnit.NANOSECONDS)
                 .join();
         List<Turn> unfinished = liveTurns();
@@ -217,7 +232,7 @@ public final class Switchboard {
         boolean direct = options.origin() == null;
         Turn turn;
         synchronized (this) {
-            if (draining) {
+            if (refusing) {
                 throw SegueException.unavailable("The gateway is shutting down.");
             }
             if (live.containsKey(ticket)) {

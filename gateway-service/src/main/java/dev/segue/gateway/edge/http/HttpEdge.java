@@ -37,6 +37,19 @@ public class HttpEdge {
         return new Guard(keys, new Origins(switchboard.plan().gateway().allowedOrigins(), bound.isLoopbackAddress()));
     }
 
+    /** A client that kept its connection to a draining gateway would come back to it, and not to the load balancer. */
+    @Bean
+    WebFilter lastUseOfTheConnection(Switchboard switchboard) {
+        return (exchange, chain) -> {
+            if (switchboard.isDraining()
+                    && !"websocket"
+                            .equalsIgnoreCase(exchange.getRequest().getHeaders().getUpgrade())) {
+                exchange.getResponse().getHeaders().setConnection("close");
+            }
+            return chain.filter(exchange);
+        };
+    }
+
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
     WebExceptionHandler httpErrors(Refusals refusals) {

@@ -96,7 +96,7 @@ final class RealtimeCall {
         socket.close(
                 switch (why.code()) {
                     case FAILURE_CODE_TIMEOUT -> WebSocketCloseStatus.NORMAL_CLOSURE;
-                    case FAILURE_CODE_UNAVAILABLE -> WebSocketCloseStatus.ENDPOINT_UNAVAILABLE;
+                    case FAILURE_CODE_UNAVAILABLE -> WebSocketCloseStatus.SERVICE_RESTART;
                     case FAILURE_CODE_FULL -> WebSocketCloseStatus.TRY_AGAIN_LATER;
                     case FAILURE_CODE_UNSUPPORTED, FAILURE_CODE_FORBIDDEN, FAILURE_CODE_UNAUTHENTICATED ->
                         WebSocketCloseStatus.POLICY_VIOLATION;
