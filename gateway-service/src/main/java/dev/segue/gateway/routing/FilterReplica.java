@@ -48,6 +48,9 @@ final class FilterReplica extends Replica {
     }
 
     @Override
+    void skipBeats(int count) {}
+
+    @Override
     void tellNeighbours(int busy) {}
 
     @Override

@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,9 +33,15 @@ public final class Fleet implements AutoCloseable {
     /** A replica that misses this many liveness timeouts is not just busy. */
     private static final int FROZEN_AFTER_TIMEOUTS = 8;
 
+    /**
+     * Every gateway watches every replica, so heartbeats would grow as their product. For each this many replicas of a stage,
+     * those on which this gateway has no call skip one more. It then gets at most 64 a second from them, however many they are.
+     */
+    static final int REPLICAS_PER_SKIPPED_BEAT = 16;
+
     private final Map<Integer, StagePool> pools = new LinkedHashMap<>();
-    private final List<Replica> everyone = new CopyOnWriteArrayList<>();
     private final Set<List<Integer>> startingChildren = ConcurrentHashMap.newKeySet();
+    private final Hosts hosts = new Hosts(host -> host.equals(CHILDREN_HOST) ? startingChildren.size() : 0);
     private final StageChannels channels;
     private final NanoClock clock;
     private final Duration livenessTimeout;
@@ -69,18 +74,18 @@ public final class Fleet implements AutoCloseable {
             }
 
             @Override
-            public void workChanged() {
-                shareCores();
+            public void workChanged(Replica changed) {
+                hosts.shareCores(changed.host());
             }
         };
         Replica replica = pool.plan().role() == StageRole.FILTER
                 ? new FilterReplica(pool.plan(), address, channels.openToFilter(address), clock, observer)
                 : new StageReplica(address, channels.open(address), clock, observer);
-        everyone.add(replica);
+        hosts.add(replica);
         pool.put(index, replica).ifPresent(this::retire);
         replica.connect();
         startingChildren.remove(List.of(stageId, index));
-        shareCores();
+        hosts.shareCores(replica.host());
     }
 
     /** Lists a replica whose process is loading, and so has no address yet. */
@@ -92,7 +97,7 @@ public final class Fleet implements AutoCloseable {
                         .setState(Replica.State.STARTING.label())
                         .setPid(pid));
         startingChildren.add(List.of(stageId, index));
-        shareCores();
+        hosts.shareCores(CHILDREN_HOST);
     }
 
     /** Lists a replica whose process is gone. Its calls move. */
@@ -102,7 +107,7 @@ public final class Fleet implements AutoCloseable {
                 index,
                 ReplicaStatus.newBuilder().setState(Replica.State.LOST.label()).setReason(reason));
         startingChildren.remove(List.of(stageId, index));
-        shareCores();
+        hosts.shareCores(CHILDREN_HOST);
     }
 
     /** Why the mesh cannot serve every kind of request; empty if it can. */
@@ -135,10 +140,12 @@ public final class Fleet implements AutoCloseable {
         boolean gatewayPaused = nowNanos - lastTickNanos > livenessTimeout.toNanos() / 2;
         lastTickNanos = nowNanos;
         for (StagePool pool : pools.values()) {
-            pool.replicas().forEach((index, replica) -> {
+            Map<Integer, Replica> replicas = pool.replicas();
+            replicas.forEach((index, replica) -> {
                 if (gatewayPaused) {
                     replica.heard();
                 }
+                replica.skipBeats(replica.hasCalls() ? 0 : replicas.size() / REPLICAS_PER_SKIPPED_BEAT);
                 checkLiveness(pool.plan(), index, replica);
                 replica.connect();
             });
@@ -147,7 +154,7 @@ public final class Fleet implements AutoCloseable {
 
     @Override
     public void close() {
-        everyone.forEach(this::retire);
+        pools.values().forEach(pool -> pool.replicas().values().forEach(this::retire));
     }
 
     void remove(int stageId, int index) {
@@ -173,23 +180,7 @@ public final class Fleet implements AutoCloseable {
     }
 
     private void retire(Replica replica) {
-        everyone.remove(replica);
+        hosts.remove(replica);
         replica.close();
-    }
-
-    /**
-     * Tells each replica how many others on its host are computing. Only changes are sent. A child that is starting counts:
-     * it does so just when a reply has moved, and a thinker that spins beside it loses most of its speed.
-     */
-    private synchronized void shareCores() {
-        List<Replica> computing = everyone.stream().filter(Replica::isComputing).toList();
-        for (Replica replica : everyone) {
-            int starting = replica.host().equals(CHILDREN_HOST) ? startingChildren.size() : 0;
-            replica.tellNeighbours(starting
-                    + (int) computing.stream()
-                            .filter(other ->
-                                    !other.equals(replica) && other.host().equals(replica.host()))
-                            .count());
-        }
     }
 }

@@ -28,7 +28,7 @@ abstract sealed class Replica implements AutoCloseable permits StageReplica, Fil
     interface Observer {
         void stateChanged(Replica replica);
 
-        void workChanged();
+        void workChanged(Replica replica);
     }
 
     private static final long PROBE_PAUSE_NANOS = Duration.ofMillis(250).toNanos();
@@ -65,6 +65,9 @@ abstract sealed class Replica implements AutoCloseable permits StageReplica, Fil
 
     abstract void tellNeighbours(int busy);
 
+    /** Lets it leave out this many heartbeats after each. Their time does not count as silence. */
+    abstract void skipBeats(int count);
+
     /** Called with the lock held. Its listener must pass over whatever comes once it is no longer {@link #isProbe}. */
     abstract ClientCall<?, ?> startProbe();
 
@@ -89,7 +92,7 @@ abstract sealed class Replica implements AutoCloseable permits StageReplica, Fil
         return report;
     }
 
-    final long silenceNanos() {
+    long silenceNanos() {
         return clock.nanos() - lastHeardNanos;
     }
 
@@ -115,7 +118,7 @@ abstract sealed class Replica implements AutoCloseable permits StageReplica, Fil
     }
 
     final void workChanged() {
-        observer.workChanged();
+        observer.workChanged(this);
     }
 
     /** Starts a probe if there is none and it is time for one. */

@@ -11,6 +11,8 @@ import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +21,11 @@ final class StageReplica extends Replica {
     /** A status report must answer even while a replica is frozen. */
     private static final long DESCRIBE_MILLIS = 500;
 
+    private static final long BEAT_NANOS = Duration.ofMillis(250).toNanos();
+
     private volatile int foreignCalls;
     private @Nullable ClientCall<WatchRequest, WatchResponse> watch;
-    private int toldNeighbours;
+    private volatile WatchRequest told = WatchRequest.getDefaultInstance();
 
     StageReplica(String address, ManagedChannel channel, NanoClock clock, Observer observer) {
         super(address, channel, clock, observer);
@@ -47,10 +51,25 @@ final class StageReplica extends Replica {
 
     @Override
     synchronized void tellNeighbours(int busy) {
-        if (watch != null && isProbe(watch) && busy != toldNeighbours) {
-            toldNeighbours = busy;
-            watch.sendMessage(WatchRequest.newBuilder().setBusyNeighbours(busy).build());
+        if (busy != told.getBusyNeighbours() && isWatched()) {
+            tell(told.toBuilder().setBusyNeighbours(busy).build());
         }
+    }
+
+    @Override
+    synchronized void skipBeats(int count) {
+        if (count != told.getSkippedBeats() && isWatched()) {
+            if (count < told.getSkippedBeats()) {
+                // It was entitled to its silence so far.
+                heard();
+            }
+            tell(told.toBuilder().setSkippedBeats(count).build());
+        }
+    }
+
+    @Override
+    long silenceNanos() {
+        return super.silenceNanos() - told.getSkippedBeats() * BEAT_NANOS;
     }
 
     @Override
@@ -58,10 +77,19 @@ final class StageReplica extends Replica {
         ClientCall<WatchRequest, WatchResponse> call =
                 channel.newCall(StageServiceGrpc.getWatchMethod(), CallOptions.DEFAULT);
         watch = call;
-        toldNeighbours = 0;
+        told = WatchRequest.getDefaultInstance();
         call.start(new Heartbeats(call), new Metadata());
         call.request(Integer.MAX_VALUE);
         return call;
+    }
+
+    private boolean isWatched() {
+        return watch != null && isProbe(watch);
+    }
+
+    private void tell(WatchRequest request) {
+        told = request;
+        Objects.requireNonNull(watch).sendMessage(request);
     }
 
     private final class Heartbeats extends ClientCall.Listener<WatchResponse> {

@@ -61,6 +61,8 @@ final class ReportService extends StageServiceGrpc.StageServiceImplBase implemen
     private final class Watcher implements StreamObserver<WatchRequest> {
         private final ServerCallStreamObserver<WatchResponse> output;
         private String reportedState = "";
+        private int beatsToSkip;
+        private int skipped;
         private boolean ended;
 
         Watcher(ServerCallStreamObserver<WatchResponse> output) {
@@ -72,9 +74,10 @@ final class ReportService extends StageServiceGrpc.StageServiceImplBase implemen
         synchronized void beat() {
             String state = reporter.state();
             boolean news = !state.equals(reportedState);
-            if (ended || !(news || output.isReady())) {
+            if (ended || !(news || (skipped++ >= beatsToSkip && output.isReady()))) {
                 return;
             }
+            skipped = 0;
             WatchResponse.Builder beat = WatchResponse.newBuilder().setCalls(reporter.calls());
             if (news) {
                 beat.setReport(reporter.report());
@@ -84,7 +87,8 @@ final class ReportService extends StageServiceGrpc.StageServiceImplBase implemen
         }
 
         @Override
-        public void onNext(WatchRequest request) {
+        public synchronized void onNext(WatchRequest request) {
+            beatsToSkip = request.getSkippedBeats();
             cores.busyNeighbours(request.getBusyNeighbours());
         }
 
