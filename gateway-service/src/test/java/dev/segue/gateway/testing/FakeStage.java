@@ -6,10 +6,12 @@ import dev.segue.kit.StageFacts;
 import dev.segue.proto.StageMethod;
 import dev.segue.v1.Abilities;
 import dev.segue.v1.ExecutionPlan;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 
 /** What the fake stages share. One instance may be served by several replicas. */
 public abstract class FakeStage<I, O> implements Stage<I, O> {
@@ -26,6 +28,8 @@ public abstract class FakeStage<I, O> implements Stage<I, O> {
             .setTimesWords(true)
             .build();
 
+    private volatile Duration timePerMessage = Duration.ZERO;
+
     public static final int CONTEXT_TOKENS = 2000;
 
     FakeStage(StageMethod<I, O> method) {
@@ -37,6 +41,12 @@ public abstract class FakeStage<I, O> implements Stage<I, O> {
         Gate gate = new Gate(outputs);
         gates.add(gate);
         return gate;
+    }
+
+    /** For a benchmark: makes each message take this long, as a model would. */
+    public FakeStage<I, O> taking(Duration time) {
+        timePerMessage = time;
+        return this;
     }
 
     /** Those of the calls that it has answered. */
@@ -64,6 +74,7 @@ public abstract class FakeStage<I, O> implements Stage<I, O> {
     void emit(Call<I, O> call, O message) {
         cacheScopes.add(call.cacheScope());
         gates.forEach(gate -> gate.pass(call));
+        LockSupport.parkNanos(timePerMessage.toNanos());
         call.send(message);
     }
 }

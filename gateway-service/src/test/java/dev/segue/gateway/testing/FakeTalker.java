@@ -28,7 +28,7 @@ public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
     private final AtomicLong framesMade = new AtomicLong();
     private volatile Runnable onWithheld = () -> {};
 
-    FakeTalker() {
+    public FakeTalker() {
         super(StageMethod.SPEAK);
     }
 

@@ -32,7 +32,7 @@ public final class FakeThinker extends FakeStage<ThinkRequest, ThinkResponse> {
 
     private final List<ThinkStart> starts = new CopyOnWriteArrayList<>();
 
-    FakeThinker() {
+    public FakeThinker() {
         super(StageMethod.THINK);
     }
 
