@@ -24,7 +24,7 @@ RUN apt-get update && apt-get install --yes --no-install-recommends python3-pip 
 FROM ${BASE_IMAGE} AS base
 # Native libraries are unpacked under /tmp and the home folder, so with these two volumes the rest can be read-only.
 RUN useradd --uid 10001 --user-group --home-dir /tmp --no-create-home segue \
-    && install --directory --owner segue /var/cache/segue /opt/segue/aot /run/segue/api /run/segue/mesh
+    && install --directory --owner segue /var/cache/segue /var/cache/segue/voices /opt/segue/aot /run/segue/api /run/segue/mesh
 COPY --from=build /src/segue /opt/segue/
 COPY --from=build /src/scripts/find-jdk.sh /src/scripts/make-keys.sh /opt/segue/scripts/
 COPY --from=build /src/target/install/lib/cli /opt/segue/lib/cli
@@ -124,7 +124,8 @@ ENV SEGUE_ONNX_LIBRARY=/opt/segue/onnx
 CMD ["stage", "--stage-id", "0", "--host", "0.0.0.0", "--metrics-port", "8080"]
 
 FROM base-cuda AS talker-cuda
+COPY --from=llama-cuda /llama /opt/segue/llama
 COPY --from=onnx-cuda /onnx /opt/segue/onnx
 COPY --from=build /src/target/install/lib/stage-talker /opt/segue/lib/stage-talker
-ENV SEGUE_ONNX_LIBRARY=/opt/segue/onnx
+ENV SEGUE_LLAMA_LIBRARY=/opt/segue/llama SEGUE_ONNX_LIBRARY=/opt/segue/onnx
 CMD ["stage", "--stage-id", "3", "--host", "0.0.0.0", "--metrics-port", "8080"]

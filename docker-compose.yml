@@ -40,7 +40,7 @@ services:
     <<: *service
     image: segue/gateway:0.1.0
     build: {context: ., target: gateway}
-    volumes: [*config, "api-key:/run/segue/api:ro", "mesh-secret:/run/segue/mesh:ro"]
+    volumes: [*config, "voices:/var/cache/segue/voices", "api-key:/run/segue/api:ro", "mesh-secret:/run/segue/mesh:ro"]
     environment:
       SEGUE_API_KEY:
       SEGUE_API_KEY_FILE: /run/segue/api/key
@@ -73,5 +73,6 @@ services:
 
 volumes:
   models:
+  voices:
   api-key:
   mesh-secret:

@@ -5,6 +5,7 @@ import functools
 import hashlib
 import json
 import random
+import re
 import socket
 import ssl
 import subprocess
@@ -26,6 +27,8 @@ EVERYTHING = [
     *("keys.huggingFace.value=x", "modelCache.create=true", "otlpEndpoint=http://collector:4318"),
     *("ingress.enabled=true", "ingress.host=segue.example", "ingress.tlsSecret=public"),
     *("defaults.autoscaling.enabled=true", "stages.thinker.autoscaling.metric=queue", "stages.talker.cpu=1.5"),
+    *("stages.talker.autoscaling.metric=busy", "defaults.autoscaling.behavior.scaleDown.stabilizationWindowSeconds=60"),
+    *("defaults.cpuRequest=0.5", "gateway.voices.existingClaim=voices", "dashboard.enabled=true"),
 ]
 VALUES = {
     "plain": [],
@@ -94,8 +97,9 @@ def test_it_lints_and_installs_where_pods_are_restricted(cluster, name):
     deployments = json.loads(cluster(f"/apis/apps/v1/namespaces/{name}/deployments"))["items"]
     assert len(deployments) == (7 if name == "pipelines" else 5)
     pods = f"/api/v1/namespaces/{name}/pods?dryRun=All"
-    for deployment in deployments:
-        pod = {"metadata": {"name": "pod"}, "spec": deployment["spec"]["template"]["spec"]}
+    tests = [each["spec"] for each in rendered("Pod", *VALUES[name]).values()]
+    for spec in tests + [each["spec"]["template"]["spec"] for each in deployments]:
+        pod = {"metadata": {"name": "pod"}, "spec": spec}
         cluster(pods, pod)
     del pod["spec"]["securityContext"]
     with pytest.raises(OSError, match="403"):
@@ -135,6 +139,47 @@ def test_a_budget_sets_the_demand_the_threads_and_the_pods_resources():
     assert thinker["template"]["spec"]["containers"][0]["resources"]["limits"] == {"cpu": 3.5, "memory": "3Gi"}
     assert "replicas" not in thinker
     assert before["t-segue-talker"] == after["t-segue-talker"]
+
+
+@pytest.mark.parametrize(
+    ("thinker", "stops_first"),
+    [
+        ({}, False),
+        ({"extraResources": {"ephemeral-storage": "1Gi"}}, False),
+        ({"extraResources": {"nvidia.com/gpu": 0}}, False),
+        ({"extraResources": {"nvidia.com/gpu": 1}}, True),
+        ({"extraResources": {"amd.com/gpu": 1}, "rollout": "startFirst"}, False),
+        ({"rollout": "stopFirst"}, True),
+    ],
+)
+def test_a_rollout_needs_no_spare_device(thinker, stops_first):
+    deployments = rendered("Deployment", "--set-json", f"stages.thinker={json.dumps(thinker)}")
+    stopped = {name: each["spec"]["strategy"]["rollingUpdate"]["maxUnavailable"] for name, each in deployments.items()}
+    assert stopped == dict.fromkeys(deployments, 0) | {"t-segue-thinker": int(stops_first)}
+
+
+def test_voices_are_uploaded_only_where_they_would_last():
+    def gateway(*values):
+        pod = rendered("Deployment", *values)["t-segue-gateway"]["spec"]["template"]["spec"]
+        (container,) = pod["containers"]
+        claims = {each["name"]: each.get("persistentVolumeClaim") for each in pod["volumes"]}
+        mounted = {each["mountPath"]: claims[each["name"]] for each in container["volumeMounts"]}
+        variables = {each["name"]: each.get("value") for each in container["env"]}
+        return variables.get("SEGUE_VOICES"), mounted.get("/var/cache/segue/voices")
+
+    assert gateway() == ("off", None)
+    assert gateway("--set", "gateway.voices.existingClaim=ours") == (None, {"claimName": "ours"})
+
+
+def test_the_alerts_watch_only_the_jobs_of_their_own_release():
+    (group,) = rendered("PrometheusRule", "--set", "alerts.enabled=true")["t-segue"]["spec"]["groups"]
+    scraped = {name for name, each in rendered("Service").items() if each["spec"].get("clusterIP") == "None"}
+    selectors = [selector for rule in group["rules"] for selector in re.findall(r"\{.*?\}", rule["expr"])]
+
+    assert len(selectors) >= len(group["rules"]) > 0
+    for selector in selectors:
+        jobs = re.match(r'\{namespace="default", job=~"(.*?)"', selector)[1]
+        assert {job for job in [*scraped, "t-segue-two-talker"] if re.fullmatch(jobs, job)} == scraped
 
 
 def test_the_schema_refuses_a_misspelt_value():

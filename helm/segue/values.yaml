@@ -55,6 +55,8 @@ startupSeconds: 1800
 # A stopping pod serves on for preStopSeconds while it is taken out of Services. Its replies then get drainSeconds.
 preStopSeconds: 5
 drainSeconds: 20
+# How long the cluster's DNS may hide a new pod from the gateways. A rollout keeps a stage's old pod for that long.
+dnsCacheSeconds: 30
 
 logFormat: json
 # Such as http://otel-collector:4318.
@@ -72,6 +74,16 @@ serviceMonitor:
   serverName: ""
   labels: {}
 
+# monitoring/alerts.yaml, as a PrometheusRule for what the ServiceMonitor scrapes.
+alerts:
+  enabled: false
+  labels: {}
+
+# monitoring/dashboard.json, in a ConfigMap with the label that Grafana's sidecar looks for.
+dashboard:
+  enabled: false
+  labels: {grafana_dashboard: "1"}
+
 ingress:
   enabled: false
   className: ""
@@ -84,16 +96,25 @@ defaults:
   replicas: 1
   # Cores, as request and limit. A stage's threads follow from it.
   cpu: 2
+  # A lower request, with which pods share a small node. They then slow each other down. 0 means `cpu`.
+  cpuRequest: 0
+  # startFirst keeps each old pod until a new one is ready, which takes room for one more. stopFirst frees an old pod's
+  # room first, so a lone replica is away meanwhile. auto is stopFirst if extraResources asks for a device, such as a GPU.
+  rollout: auto
   # A whole image name, in place of REGISTRY/ROLE:TAG.
   image: ""
   autoscaling:
     enabled: false
     minReplicas: 1
     maxReplicas: 8
-    # cpu, or for a stage queue: calls that wait for a slot, through a custom metrics adapter.
+    # cpu, as a share of the request. For a stage, through a custom metrics adapter, also: busy, which is how much of a
+    # replica is in use and holds on a GPU too; or queue, the calls that wait for a slot, which rises only once it is late.
     metric: cpu
     cpuPercent: 60
+    busyPercent: 60
     queuedPerReplica: 1
+    # The autoscaler's own field. By default Kubernetes removes a replica only after five minutes without need of it.
+    behavior: {}
   # Further limits, such as nvidia.com/gpu.
   extraResources: {}
   env: []
@@ -108,6 +129,8 @@ gateway:
   cpu: 1
   memory: 1280Mi
   service: {type: ClusterIP}
+  # Where uploaded voices are kept. Several gateways need a ReadWriteMany claim. Without a claim, uploads are refused.
+  voices: {existingClaim: ""}
   # deploy.yaml's `gateway` section. Raise `memory` by what you add to its sizes, and four times that for max_request_bytes.
   settings: {}
 

@@ -8,7 +8,7 @@ stages:
   thinker:
     cpu: 1
     memory: 768Mi
-    autoscaling: {enabled: true, minReplicas: 2, metric: queue}
+    autoscaling: {enabled: true, minReplicas: 2, metric: busy}
     backend:
       name: external.openai.v1
       base_url: http://vllm.inference:8000/v1

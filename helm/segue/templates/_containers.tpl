@@ -16,6 +16,9 @@ env:
   {{- include "segue.keyVariable" (list $root "mesh" "SEGUE_MESH_SECRET") | indent 2 }}
   {{- include "segue.keyVariable" (list $root "api" "SEGUE_API_KEY") | indent 2 }}
   {{- include "segue.keyVariable" (list $root "webhook" "SEGUE_WEBHOOK_SECRET") | indent 2 }}
+  {{- if not $values.gateway.voices.existingClaim }}
+  - {name: SEGUE_VOICES, value: "off"}
+  {{- end }}
   {{- if $values.open }}
   - {name: SEGUE_OPEN, value: "true"}
   {{- end }}
@@ -40,8 +43,14 @@ volumeMounts:
   # The whole folder, since the kubelet never updates a file that is mounted by subPath.
   - {name: keys-file, mountPath: /etc/keys, readOnly: true}
   {{- end }}
+  {{- if $values.gateway.voices.existingClaim }}
+  - {name: voices, mountPath: /var/cache/segue/voices}
+  {{- end }}
 volumes:
   - {name: config, configMap: {name: {{ include "segue.name" $root }}}}
+  {{- with $values.gateway.voices.existingClaim }}
+  - {name: voices, persistentVolumeClaim: {claimName: {{ . | quote }}}}
+  {{- end }}
   {{- with $values.tls.edgeSecret }}
   - {name: edge-tls, secret: {secretName: {{ . | quote }}}}
   {{- end }}
@@ -62,6 +71,10 @@ env:
   - {name: SEGUE_LOG_FORMAT, value: {{ $root.Values.logFormat }}}
   {{- include "segue.keyVariable" (list $root "mesh" "SEGUE_MESH_SECRET") | indent 2 }}
   {{- include "segue.keyVariable" (list $root "huggingFace" "HF_TOKEN") | indent 2 }}
+  {{- if and $stage.cpuRequest (lt (float64 $stage.cpuRequest) (float64 $stage.cpu)) }}
+  # It may not get all its cores, and a thread that spins while it waits for another then slows both many times over.
+  - {name: OMP_WAIT_POLICY, value: passive}
+  {{- end }}
   {{- if $stage.apiKeySecret }}
   - name: ENGINE_API_KEY
     valueFrom: {secretKeyRef: {name: {{ $stage.apiKeySecret | quote }}, key: key}}

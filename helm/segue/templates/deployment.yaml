@@ -13,8 +13,10 @@ spec:
   replicas: {{ $service.replicas }}
   {{- end }}
   strategy:
-    rollingUpdate: {maxUnavailable: 0, maxSurge: 25%}
-  progressDeadlineSeconds: {{ $.Values.startupSeconds }}
+    rollingUpdate: {{ include "segue.rollingUpdate" $service }}
+  {{- $unknownSeconds := ternary 0 $.Values.dnsCacheSeconds (eq $kind "gateway") }}
+  minReadySeconds: {{ $unknownSeconds }}
+  progressDeadlineSeconds: {{ add $.Values.startupSeconds $unknownSeconds }}
   selector:
     matchLabels: {{- include "segue.selector" (list $ $name) | nindent 6 }}
   template:
@@ -27,24 +29,8 @@ spec:
         {{- end }}
         {{- with $service.podAnnotations }}{{ toYaml . | nindent 8 }}{{ end }}
     spec:
-      automountServiceAccountToken: false
-      enableServiceLinks: false
+      {{- include "segue.podBasics" (list $ $service) | nindent 6 }}
       terminationGracePeriodSeconds: {{ add $.Values.preStopSeconds $.Values.drainSeconds 10 }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 10001
-        runAsGroup: 10001
-        fsGroup: 10001
-        fsGroupChangePolicy: OnRootMismatch
-        seccompProfile: {type: RuntimeDefault}
-      {{- with $.Values.image.pullSecrets }}
-      imagePullSecrets:
-        {{- range . }}
-        - name: {{ . | quote }}
-        {{- end }}
-      {{- end }}
-      nodeSelector: {{ toJson $service.nodeSelector }}
-      tolerations: {{ toJson $service.tolerations }}
       affinity: {{ toJson $service.affinity }}
       # A spare replica is no use on the node that has just failed.
       topologySpreadConstraints:
@@ -65,7 +51,7 @@ spec:
             {{- with $service.env }}{{ toYaml . | nindent 12 }}{{ end }}
           {{- $budget := merge (dict "cpu" $service.cpu "memory" $service.memory) $service.extraResources }}
           resources:
-            requests: {{ toJson $budget }}
+            requests: {{ merge (dict "cpu" ($service.cpuRequest | default $service.cpu)) $budget | toJson }}
             limits: {{ toJson $budget }}
           startupProbe: {{- toYaml $own.startupProbe | nindent 12 }}
             periodSeconds: 2
@@ -79,10 +65,7 @@ spec:
             timeoutSeconds: 5
           lifecycle:
             preStop: {sleep: {seconds: {{ $.Values.preStopSeconds }}}}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
+          {{- include "segue.containerSecurity" . | nindent 10 }}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
             {{- with $own.volumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}

@@ -11,6 +11,9 @@ spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: {{ include "segue.name" $ }}-{{ $name }}}
   minReplicas: {{ .minReplicas }}
   maxReplicas: {{ .maxReplicas }}
+  {{- with .behavior }}
+  behavior: {{ toJson . }}
+  {{- end }}
   metrics:
     {{- if eq .metric "cpu" }}
     - type: Resource
@@ -18,9 +21,14 @@ spec:
         name: cpu
         target: {type: Utilization, averageUtilization: {{ .cpuPercent }}}
     {{- else if eq $name "gateway" }}
-      {{- fail "The gateway has no queue: set gateway.autoscaling.metric to cpu." }}
+      {{- fail "Only stages report that metric: set gateway.autoscaling.metric to cpu." }}
     {{- else if eq $service.role "filter" }}
-      {{- fail (printf "A filter's pods report no queue: set stages.%s.autoscaling.metric to cpu." $name) }}
+      {{- fail (printf "A filter's pods report no metrics: set stages.%s.autoscaling.metric to cpu." $name) }}
+    {{- else if eq .metric "busy" }}
+    - type: Pods
+      pods:
+        metric: {name: segue_stage_busy}
+        target: {type: AverageValue, averageValue: {{ mul .busyPercent 10 }}m}
     {{- else }}
     - type: Pods
       pods:
