@@ -13,6 +13,11 @@ import org.awaitility.Awaitility;
 final class FleetBench {
     private static final int PORT = Integer.parseInt(System.getenv().getOrDefault("PORT", "18080"));
 
+    /** A period in which the listeners arrive, and two in which the JVMs compile what they need. */
+    private static final Duration WARM_UP = Audience.PERIOD.multipliedBy(3);
+
+    private static final Duration IDLE_WARM_UP = Duration.ofSeconds(10);
+
     private FleetBench() {}
 
     /** Takes the number of replicas, and then rising numbers of listeners. */
@@ -34,7 +39,7 @@ final class FleetBench {
         Audience audience = new Audience(PORT + 1);
         for (String listeners : List.of(args).subList(1, args.length)) {
             audience.growTo(Integer.parseInt(listeners));
-            Thread.sleep(Audience.PERIOD);
+            Thread.sleep(listeners.equals("0") ? IDLE_WARM_UP : WARM_UP);
             System.out.printf("%8s %10s %s%n", args[0], listeners, measure(gateway, audience, http));
         }
         System.exit(0);
