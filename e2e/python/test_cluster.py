@@ -99,7 +99,7 @@ def test_a_throttled_talker_is_not_taken_for_dead(release, listeners):
     release.upgrade("stages.talker.cpu=1")
 
 
-def test_a_thinkers_pod_is_deleted_in_mid_reply(release, listeners):
+def test_a_thinkers_pod_is_deleted_while_it_serves(release, listeners):
     release.upgrade("stages.thinker.replicas=2")
     # First with time to drain, and then with none.
     for grace_s in (35, 1):

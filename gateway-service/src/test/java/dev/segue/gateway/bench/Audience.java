@@ -17,12 +17,12 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 
-/** Live sessions, each on a connection of its own, that type a question every 30 s and play its 10 s of reply. */
+/** Live sessions, each on a connection of its own, that type a question every minute and play its 10 s of reply. */
 final class Audience {
     /** {@code waitS} is until the first sound, and {@code stalledS} is the silence after it. */
     record Heard(boolean whole, double waitS, double stalledS) {}
 
-    static final Duration PERIOD = Duration.ofSeconds(30);
+    static final Duration PERIOD = Duration.ofMinutes(1);
 
     /** The stand-ins say it back, at four words a second. */
     private static final String QUESTION =

@@ -13,8 +13,10 @@ import org.awaitility.Awaitility;
 final class FleetBench {
     private static final int PORT = Integer.parseInt(System.getenv().getOrDefault("PORT", "18080"));
 
-    /** A period in which the listeners arrive, and two in which the JVMs compile what they need. */
-    private static final Duration WARM_UP = Audience.PERIOD.multipliedBy(3);
+    /** The listeners arrive, and the JVMs compile what they need. */
+    private static final Duration WARM_UP = Audience.PERIOD.plusSeconds(45);
+
+    private static final Duration MEASURED = Duration.ofSeconds(30);
 
     private static final Duration IDLE_WARM_UP = Duration.ofSeconds(10);
 
@@ -45,14 +47,14 @@ final class FleetBench {
         System.exit(0);
     }
 
-    /** One period, with the two scrapes that Prometheus would make in it. */
+    /** With the two scrapes that Prometheus would make meanwhile. */
     private static String measure(Process gateway, Audience audience, Http http) throws InterruptedException {
         audience.take();
         long startNanos = System.nanoTime();
         Duration before = gateway.info().totalCpuDuration().orElseThrow();
         for (int scrape = 1; scrape <= 2; scrape++) {
             http.get("/metrics");
-            Thread.sleep(Audience.PERIOD.multipliedBy(scrape).dividedBy(2).minusNanos(System.nanoTime() - startNanos));
+            Thread.sleep(MEASURED.multipliedBy(scrape).dividedBy(2).minusNanos(System.nanoTime() - startNanos));
         }
         double cpuMillis =
                 gateway.info().totalCpuDuration().orElseThrow().minus(before).toMillis();
@@ -69,7 +71,7 @@ final class FleetBench {
                         turns.stream().filter(turn -> turn.stalledS() > 0).count(),
                         rank(waits, 0.5),
                         rank(waits, 0.99),
-                        cpuMillis / Audience.PERIOD.toMillis(),
+                        cpuMillis / MEASURED.toMillis(),
                         turns.isEmpty() ? Double.NaN : cpuMillis / turns.size(),
                         ResidentMemory.bytes(gateway.pid()) >> 20);
     }
