@@ -146,7 +146,7 @@ gateway:
 stages:
   transcriber:
     enabled: true
-    memory: 1Gi
+    memory: 1280Mi
     backend: {name: onnx.whisper.v1}
   vision:
     enabled: true

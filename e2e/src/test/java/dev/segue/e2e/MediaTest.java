@@ -37,7 +37,8 @@ class MediaTest {
 
         assertThat(heard)
                 .map(word -> Samples.plain(word.getText()))
-                .isEqualTo(spoken.stream().map(word -> Samples.plain(word.getText().replace(",", "")))
+                .isEqualTo(spoken.stream()
+                        .map(word -> Samples.plain(word.getText().replace(",", "")))
                         .toList());
         double[] starts = IntStream.range(0, heard.size())
                 .mapToDouble(

@@ -69,12 +69,15 @@ public record GgufSet(ModelStore store, ModelSource source, List<String> shards)
     }
 
     /** As {@link #find}, for a {@code user} that cannot take a checkpoint. */
-public static GgufSet require(ModelStore store, String text, String user) {
-return find(store, text).orElseThrow(() -> ModelException.invalid("%s needs a GGUF model and its mmproj, and %s is a checkpoint. Name a GGUF repository or file.".formatted(user, text)));
-}
+    public static GgufSet require(ModelStore store, String text, String user) {
+        return find(store, text)
+                .orElseThrow(() -> ModelException.invalid(
+                        "%s needs a GGUF model and its mmproj, and %s is a checkpoint. Name a GGUF repository or file."
+                                .formatted(user, text)));
+    }
 
     /** For the names, sizes and headers of the shards. */
-public Checkpoint checkpoint() {
+    public Checkpoint checkpoint() {
         return store.open(source);
     }
 

@@ -30,16 +30,17 @@ class WatchdogTest {
         dog.run(() -> assertThat(looks(dog, Watchdog.BLOCKED_LOOKS + 2)).contains("has been blocked for 15 s"));
     }
 
-    @Test void aJobIsNotBlamedWhileItWaitsItsTurn() {
-Watchdog dog = new Watchdog(Thread.currentThread(), LONGEST, cpuNanos::get);
+    @Test
+    void aJobIsNotBlamedWhileItWaitsItsTurn() {
+        Watchdog dog = new Watchdog(Thread.currentThread(), LONGEST, cpuNanos::get);
 
-dog.run(() -> {
-Watchdog.excused(() -> assertThat(looks(dog, 1000)).isEmpty());
-assertThat(looks(dog, Watchdog.BLOCKED_LOOKS + 2)).contains("has been blocked for 15 s");
-});
-}
+        dog.run(() -> {
+            Watchdog.excused(() -> assertThat(looks(dog, 1000)).isEmpty());
+            assertThat(looks(dog, Watchdog.BLOCKED_LOOKS + 2)).contains("has been blocked for 15 s");
+        });
+    }
 
-@Test
+    @Test
     void aJobThatSpinsIsFoundAtItsLimit() {
         Watchdog dog = new Watchdog(Thread.currentThread(), LONGEST, cpuNanos::incrementAndGet);
 

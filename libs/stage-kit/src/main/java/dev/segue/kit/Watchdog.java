@@ -30,7 +30,7 @@ public final class Watchdog implements AutoCloseable {
 
     private static final ScopedValue<Watchdog> WATCHING = ScopedValue.newInstance();
 
-private final Thread thread;
+    private final Thread thread;
     private final Duration longestJob;
     private final LongSupplier cpuNanos;
 
@@ -63,12 +63,21 @@ private final Thread thread;
     /** For the watched thread. */
     public void run(Runnable job) {
         changes.incrementAndGet();
-        try { ScopedValue.where(WATCHING, this).run(job); } finally { changes.incrementAndGet(); } }
+        try {
+            ScopedValue.where(WATCHING, this).run(job);
+        } finally {
+            changes.incrementAndGet();
+        }
+    }
 
-/** For a job that waits its turn behind another watched thread. If that one hangs, its own watchdog will say so. */
-public static void excused(Runnable wait) {
-if (WATCHING.isBound()) { WATCHING.get().run(wait); } else { wait.run(); }
-}
+    /** For a job that waits its turn behind another watched thread. If that one hangs, its own watchdog will say so. */
+    public static void excused(Runnable wait) {
+        if (WATCHING.isBound()) {
+            WATCHING.get().run(wait);
+        } else {
+            wait.run();
+        }
+    }
 
     @Override
     public synchronized void close() {

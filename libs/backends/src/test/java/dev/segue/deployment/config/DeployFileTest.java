@@ -1,6 +1,4 @@
 package dev.segue.deployment.config;
-import dev.segue.text.backend.llamaserver.LlamaServerBackend;
-import dev.segue.talker.backend.cloning.LlamaSpeechBackend;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
@@ -12,7 +10,9 @@ import dev.segue.deployment.StageRole;
 import dev.segue.deployment.backend.Backend;
 import dev.segue.deployment.plan.GatewaySettings;
 import dev.segue.deployment.plan.PipelinePlan;
+import dev.segue.talker.backend.cloning.LlamaSpeechBackend;
 import dev.segue.text.backend.bundled.LlamaBackend;
+import dev.segue.text.backend.llamaserver.LlamaServerBackend;
 import dev.segue.text.backend.openai.OpenAiBackend;
 import dev.segue.text.external.PinnedFile;
 import dev.segue.vision.backend.pixels.PixelsBackend;
@@ -131,25 +131,33 @@ class DeployFileTest {
                 .isEqualTo(bytes);
     }
 
-    @Test void aSplitModelNeedsAPinForEachOfItsFiles() {
-String split = "name: external.llamacpp.text.v1, server_bin: ./server, model_file: m-00001-of-00002.gguf, model_sha256: ";
-String first = "a".repeat(64);
-String second = "b".repeat(64);
+    @Test
+    void aSplitModelNeedsAPinForEachOfItsFiles() {
+        String split =
+                "name: external.llamacpp.text.v1, server_bin: ./server, model_file: m-00001-of-00002.gguf, model_sha256: ";
+        String first = "a".repeat(64);
+        String second = "b".repeat(64);
 
-assertThat(((LlamaServerBackend) backend(split + List.of(first, second))).shards()).containsExactly(
-new PinnedFile(folder.resolve("m-00001-of-00002.gguf"), first), new PinnedFile(folder.resolve("m-00002-of-00002.gguf"), second));
-assertThatThrownBy(() -> backend(split + first)).hasMessageContaining("each of the model's 2 files");
-}
+        assertThat(((LlamaServerBackend) backend(split + List.of(first, second))).shards())
+                .containsExactly(
+                        new PinnedFile(folder.resolve("m-00001-of-00002.gguf"), first),
+                        new PinnedFile(folder.resolve("m-00002-of-00002.gguf"), second));
+        assertThatThrownBy(() -> backend(split + first)).hasMessageContaining("each of the model's 2 files");
+    }
 
-@Test void aClonedVoicesRecordingIsFoundBesideTheFile() {
-String voices = "name: llamacpp.speech.v1, model: tts.gguf, language: de, voices: [{name: ada, reference: ada.wav}, %s]";
+    @Test
+    void aClonedVoicesRecordingIsFoundBesideTheFile() {
+        String voices =
+                "name: llamacpp.speech.v1, model: tts.gguf, language: de, voices: [{name: ada, reference: ada.wav}, %s]";
 
-assertThat(((LlamaSpeechBackend) backend(voices.formatted("{name: bo, language: pt_BR}"))).voices()).containsExactly(
-new LlamaSpeechBackend.Named("ada", folder.resolve("ada.wav"), "de"), new LlamaSpeechBackend.Named("bo", null, "pt-BR"));
-assertThatThrownBy(() -> backend(voices.formatted("{name: ada}"))).hasMessageContaining("Two voices are named");
-}
+        assertThat(((LlamaSpeechBackend) backend(voices.formatted("{name: bo, language: pt_BR}"))).voices())
+                .containsExactly(
+                        new LlamaSpeechBackend.Named("ada", folder.resolve("ada.wav"), "de"),
+                        new LlamaSpeechBackend.Named("bo", null, "pt-BR"));
+        assertThatThrownBy(() -> backend(voices.formatted("{name: ada}"))).hasMessageContaining("Two voices are named");
+    }
 
-@Test
+    @Test
     void aFolderBesideTheFileWinsOverTheHub() throws IOException {
         assertThat(((LlamaBackend) backend("name: llamacpp.text.v1, model: me/tuned@v2"))
                         .model()

@@ -1,5 +1,4 @@
 package dev.segue.talker.backend.cloning;
-import java.nio.file.Files;
 
 import dev.segue.deployment.ByteSizes;
 import dev.segue.deployment.StageRole;
@@ -20,6 +19,7 @@ import dev.segue.llama.current.SpeechRun;
 import dev.segue.models.GgufSet;
 import dev.segue.models.ModelException;
 import dev.segue.models.ModelStore;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -106,8 +106,10 @@ public record LlamaSpeechBackend(
     @Override
     public Footprint footprint(Limits limits, Catalogue models) {
         for (Named voice : voices) {
-if (voice.reference() != null && !Files.isRegularFile(voice.reference())) { throw ModelException.invalid("The reference recording " + voice.reference() + " does not exist."); }
-}
+            if (voice.reference() != null && !Files.isRegularFile(voice.reference())) {
+                throw ModelException.invalid("The reference recording " + voice.reference() + " does not exist.");
+            }
+        }
         DecoderShape backbone = models.decoder(model);
         long weights = backbone.weightBytes()
                 + models.header(gguf(models.store()).projector(mmproj)).bytes();

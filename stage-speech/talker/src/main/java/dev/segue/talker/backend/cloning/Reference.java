@@ -19,8 +19,6 @@ final class Reference {
 
     private Reference() {}
 
-    
-
     /** Its samples, or a refusal that says what is wrong with it. */
     static float[] decode(ByteString file, int rateHz, BooleanSupplier stopped) {
         float[] samples;

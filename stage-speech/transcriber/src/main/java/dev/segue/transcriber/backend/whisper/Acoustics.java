@@ -1,7 +1,7 @@
 package dev.segue.transcriber.backend.whisper;
-import java.util.List;
 
 import dev.segue.models.onnx.RunControl;
+import java.util.List;
 
 /** The network as the search sees it: audio and tokens in, logits out. */
 interface Acoustics {
@@ -20,8 +20,8 @@ interface Acoustics {
         float[] glance(int token, int from, int to);
 
         /** Appends tokens. For each alignment head and each of them, gives the attention paid to the first {@code positions}. A
- * head is worked out when it is read, since a checkpoint may have hundreds. */
-List<float[][]> attend(int[] tokens, int positions);
+         * head is worked out when it is read, since a checkpoint may have hundreds. */
+        List<float[][]> attend(int[] tokens, int positions);
 
         /** Forgets the tokens and keeps the audio. */
         void rewind();

@@ -91,7 +91,7 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
                     hints.translate() ? vocabulary.translate : vocabulary.transcribe);
         }
         int[] read = Ints.concat(new int[] {vocabulary.noTimestamps}, text);
-return written.timed(Alignment.onsets(decoder.attend(read, audioPositions), read.length, audioPositions));
+        return written.timed(Alignment.onsets(decoder.attend(read, audioPositions), read.length, audioPositions));
     }
 
     private boolean repeats(List<Integer> written) {

@@ -1,6 +1,6 @@
 package dev.segue.transcriber.backend.whisper;
-import dev.segue.kit.Watchdog;
 
+import dev.segue.kit.Watchdog;
 import dev.segue.models.onnx.RunControl;
 import java.util.ArrayList;
 import java.util.List;
@@ -126,14 +126,16 @@ final class Rota<S> {
 
         /** A step that is running uses this window's caches, so it is waited for even after a termination. */
         private void await(BooleanSupplier condition) {
-            Watchdog.excused(() -> { try {
-                while (stepping || !(control.terminated() || condition.getAsBoolean())) {
-                    Rota.this.wait();
+            Watchdog.excused(() -> {
+                try {
+                    while (stepping || !(control.terminated() || condition.getAsBoolean())) {
+                        Rota.this.wait();
+                    }
+                } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                    throw new CancellationException();
                 }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new CancellationException();
-            } });
+            });
             if (control.terminated()) {
                 throw new CancellationException();
             }

@@ -1,10 +1,10 @@
 package dev.segue.transcriber.backend.whisper;
-import com.google.common.collect.Lists;
 
 import static dev.segue.transcriber.backend.whisper.WhisperGraphs.cacheName;
 
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtSession;
+import com.google.common.collect.Lists;
 import com.google.common.primitives.Floats;
 import dev.segue.models.PreparedModel;
 import dev.segue.models.onnx.OnnxSession;

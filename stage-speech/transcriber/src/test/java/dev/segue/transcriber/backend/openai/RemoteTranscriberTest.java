@@ -1,6 +1,4 @@
 package dev.segue.transcriber.backend.openai;
-import dev.segue.v1.TranscriptWord;
-import dev.segue.v1.Pcm;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,11 +17,13 @@ import dev.segue.relay.RemoteApi;
 import dev.segue.relay.RemoteServer;
 import dev.segue.transcriber.Excerpt;
 import dev.segue.transcriber.backend.whisper.Fixtures;
+import dev.segue.v1.Pcm;
 import dev.segue.v1.Recording;
 import dev.segue.v1.SegmentFound;
 import dev.segue.v1.TranscribeRequest;
 import dev.segue.v1.TranscribeResponse;
 import dev.segue.v1.TranscribeStart;
+import dev.segue.v1.TranscriptWord;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -53,7 +53,9 @@ class RemoteTranscriberTest {
 
     RemoteTranscriberTest() throws IOException {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-        server.createContext("/v1/audio/", exchange -> { forms.add(exchange.getRequestURI() +new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+        server.createContext("/v1/audio/", exchange -> {
+            forms.add(exchange.getRequestURI()
+                    + new String(exchange.getRequestBody().readAllBytes(), UTF_8));
             asked.complete(null);
             if (answer != null) {
                 try (exchange) {
@@ -89,7 +91,8 @@ class RemoteTranscriberTest {
         assertThat(forms)
                 .singleElement()
                 .asString()
-                .startsWith("/v1/audio/transcriptions").contains(
+                .startsWith("/v1/audio/transcriptions")
+                .contains(
                         "\"model\"\r\n\r\nbig\r\n",
                         "\"language\"\r\n\r\nde\r\n",
                         "\"prompt\"\r\n\r\nZoë\r\n",
@@ -97,20 +100,32 @@ class RemoteTranscriberTest {
                         "RIFF");
     }
 
-    @Test void translationAndWordTimesAreAskedOfTheServer() {
-Recording.Builder recording = Recording.newBuilder().setTranslate(true).setWordTimes(true)
-.setPcm(Pcm.newBuilder().setData(ByteString.copyFrom(Pcm16.encode(SPEECH))).setSampleRateHz(Excerpt.SAMPLE_RATE_HZ));
-TranscribeRequest request = TranscribeRequest.newBuilder().setStart(TranscribeStart.newBuilder().setRecording(recording)).build();
-assertThatThrownBy(() -> stage.open().send(request).endInput().rest()).hasMessageContaining("does not time words");
-answer = """
+    @Test
+    void translationAndWordTimesAreAskedOfTheServer() {
+        Recording.Builder recording = Recording.newBuilder()
+                .setTranslate(true)
+                .setWordTimes(true)
+                .setPcm(Pcm.newBuilder()
+                        .setData(ByteString.copyFrom(Pcm16.encode(SPEECH)))
+                        .setSampleRateHz(Excerpt.SAMPLE_RATE_HZ));
+        TranscribeRequest request = TranscribeRequest.newBuilder()
+                .setStart(TranscribeStart.newBuilder().setRecording(recording))
+                .build();
+        assertThatThrownBy(() -> stage.open().send(request).endInput().rest())
+                .hasMessageContaining("does not time words");
+        answer = """
                 {"text": "A B", "segments": [{"start": 0, "end": 1, "text": "A"}, {"start": 1, "end": 2, "text": "B"}],
                  "words": [{"word": "A", "start": 0.5, "end": 1}, {"word": "B", "start": 0.9, "end": 2}]}""";
 
-assertThat(segments(stage.open().send(request).endInput())).map(found -> found.getSegment().getWordsList().stream().map(TranscriptWord::getText).toList()).containsExactly(List.of("A"), List.of("B"));
-assertThat(forms.getLast()).startsWith("/v1/audio/translations").contains("[]\"\r\n\r\nword", "verbose_json");
-}
+        assertThat(segments(stage.open().send(request).endInput()))
+                .map(found -> found.getSegment().getWordsList().stream()
+                        .map(TranscriptWord::getText)
+                        .toList())
+                .containsExactly(List.of("A"), List.of("B"));
+        assertThat(forms.getLast()).startsWith("/v1/audio/translations").contains("[]\"\r\n\r\nword", "verbose_json");
+    }
 
-@Test
+    @Test
     void aLongRecordingGoesInWindowsWithoutItsSilenceAndKeepsItsTimes() {
         answer =
                 "{\"text\": \"A B\", \"language\": \"french\", \"segments\": [{\"start\": 0.3, \"end\": 1, \"text\": \"A\"}, {\"start\": 1, \"end\": 99, \"text\": \" B\"}]}";
