@@ -26,8 +26,8 @@ final class Lookahead implements AutoCloseable {
     private final Queue<Guess> guesses = new ConcurrentLinkedQueue<>();
     private long lastEnd = Long.MIN_VALUE;
 
-    /** How many excerpts in a row have come after the whole of the one before. */
-    private int inOrder;
+    /** Whether any excerpt has had to be cut up. That moves all the later ones, and is apt to happen again. */
+    private boolean unsteady;
 
     /** {@code wake} follows each termination of a control. */
     Lookahead(Work work, Runnable wake) {
@@ -37,7 +37,8 @@ final class Lookahead implements AutoCloseable {
 
     /** {@code next} gives the excerpts that are likely to follow, as many as there is room for. */
     Heard recognise(Excerpt excerpt, Hints hints, Supplier<List<Excerpt>> next) {
-        inOrder = excerpt.start() >= lastEnd ? inOrder + 1 : 0;
+        boolean first = lastEnd == Long.MIN_VALUE;
+        unsteady |= excerpt.start() < lastEnd;
         lastEnd = excerpt.end();
         Guess guess = guesses.peek();
         if (guess != null
@@ -53,8 +54,8 @@ final class Lookahead implements AutoCloseable {
             }
         }
         close();
-        // The first window tells the language, and one that had to be cut up is often followed by another.
-        if (inOrder > 1) {
+        // The first window tells the language.
+        if (!first && !unsteady) {
             next.get().forEach(later -> guess(later, hints));
         }
         return work.recognise(excerpt, hints, own);
