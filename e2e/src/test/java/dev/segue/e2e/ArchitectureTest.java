@@ -38,7 +38,8 @@ class ArchitectureTest {
             Map.entry("vision", List.of("kit", "operations", "proto", "deployment", "models", "llama", "media")),
             Map.entry("text", List.of("kit", "operations", "proto", "deployment", "models", "llama", "relay")),
             Map.entry("transcriber", List.of("kit", "proto", "deployment", "models", "media", "relay")),
-            Map.entry("talker", List.of("kit", "proto", "deployment", "models", "media", "relay")),
+            Map.entry(
+                    "talker", List.of("kit", "operations", "proto", "deployment", "models", "llama", "media", "relay")),
             Map.entry("gateway", List.of("proto", "deployment", "launcher", "operations", "media", "phrasing")),
             Map.entry("client", List.of("proto")),
             Map.entry("cli", List.of("client", "proto", "launcher", "deployment", "models", "backends")));

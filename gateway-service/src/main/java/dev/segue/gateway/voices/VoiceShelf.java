@@ -2,7 +2,7 @@ package dev.segue.gateway.voices;
 
 import com.google.common.hash.Hashing;
 import com.google.protobuf.UnsafeByteOperations;
-import dev.segue.models.ModelStore;
+import dev.segue.launcher.Home;
 import dev.segue.proto.SegueException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,7 +46,7 @@ public final class VoiceShelf {
     private final Map<String, UploadedVoice> onTrial = new ConcurrentHashMap<>();
 
     public VoiceShelf(Map<String, String> environment) {
-        root = ModelStore.fromEnvironment(environment).home().resolve("voices");
+        root = Home.of(environment).resolve("voices");
         takesUploads = !"off".equals(environment.get(SWITCH));
     }
 
