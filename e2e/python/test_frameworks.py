@@ -90,6 +90,7 @@ def test_livekit_calls_a_tool_and_says_its_answer(kind, client, caplog):
             await session.start(agent)
             session.generate_reply(user_input=question, tool_choice="required")
             await answered.wait()
+        await models["llm"].aclose()
         return speaker.heard_s
 
     assert asyncio.run(asyncio.wait_for(converse(), 120)) > 0.3
