@@ -209,14 +209,10 @@ public record GgufSet(ModelStore store, ModelSource source, List<String> shards)
 
     /** {@code named} is as for {@link #projector(String)}. */
     public Pair fetchWithProjector(@Nullable String named, Map<String, String> pins, Progress progress) {
-        ModelSource file = projector(named);
         Map<String, String> others = new HashMap<>(pins);
-        String pin = others.remove(file.shortName());
+
         // The mmproj first, since a thinker beside a vision stage is fetching the model meanwhile.
-        Fetched projector = fetch(
-                store,
-                new ModelSource(file.location(), pin == null ? Map.of() : Map.of(file.shortName(), pin)),
-                progress);
+        Fetched projector = fetch(store, projector(named).claimPin(others), progress);
         return new Pair(fetch(others, progress), projector);
     }
 }

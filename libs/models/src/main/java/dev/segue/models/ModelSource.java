@@ -57,6 +57,12 @@ public record ModelSource(Location location, Map<String, String> pins) {
                 pins);
     }
 
+    /** This file with its own pin, if {@code unclaimed} has one, which is then taken out of that. */
+    public ModelSource claimPin(Map<String, String> unclaimed) {
+        String pin = unclaimed.remove(shortName());
+        return new ModelSource(location, pin == null ? Map.of() : Map.of(shortName(), pin));
+    }
+
     /** The last part of the name, for progress bars and folder names. */
     public String shortName() {
         String whole = switch (location) {

@@ -55,6 +55,11 @@ public final class OnnxSession implements AutoCloseable {
         }
     }
 
+    /** For a graph whose inputs change shape from run to run. A plan of memory would be kept for every shape ever seen. */
+    public static OnnxSession openForAnyShape(Path model, int threads, String device) {
+        return open(model, threads, device, options -> options.setMemoryPatternOptimization(false));
+    }
+
     /** Refuses a device that cannot be used, so that a stage can say so before it downloads anything. */
     public static void requireDevice(String device) {
         environment();

@@ -62,7 +62,7 @@ final class Silero implements AutoCloseable {
     }
 
     Silero(Path model) {
-        session = OnnxSession.open(model, 1, "cpu", options -> options.setMemoryPatternOptimization(false));
+        session = OnnxSession.openForAnyShape(model, 1, "cpu");
     }
 
     List<StripHeard> hear(List<Strip> strips) {

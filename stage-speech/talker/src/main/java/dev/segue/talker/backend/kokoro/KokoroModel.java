@@ -27,11 +27,10 @@ final class KokoroModel implements AutoCloseable {
 
     KokoroModel(PreparedModel graphs, int threads, String device) {
         mix = Excitation.Mix.of(graphs.json(KokoroGraphs.HARMONICS));
-        // A memory pattern would be kept for every length of input ever seen.
-        OnnxSession.Tuning anyLength = options -> options.setMemoryPatternOptimization(false);
-        planner = OnnxSession.open(graphs.file(KokoroGraphs.PLANNER), threads, device, anyLength);
-        coarse = OnnxSession.open(graphs.file(KokoroGraphs.COARSE), threads, device, anyLength);
-        fine = OnnxSession.open(graphs.file(KokoroGraphs.FINE), threads, device, anyLength);
+
+        planner = OnnxSession.openForAnyShape(graphs.file(KokoroGraphs.PLANNER), threads, device);
+        coarse = OnnxSession.openForAnyShape(graphs.file(KokoroGraphs.COARSE), threads, device);
+        fine = OnnxSession.openForAnyShape(graphs.file(KokoroGraphs.FINE), threads, device);
     }
 
     /** One utterance, planned. */

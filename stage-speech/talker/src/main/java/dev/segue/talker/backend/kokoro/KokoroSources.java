@@ -20,16 +20,17 @@ record KokoroSources(ModelSource graph, ModelSource vocabulary, SequencedMap<Str
         Map<String, String> pins = new HashMap<>(backend.model().artifactSha256());
         SequencedMap<String, ModelSource> voices = new LinkedHashMap<>();
         for (String voice : backend.voices()) {
-            ModelSource file = claim(
-                    voice.endsWith(VOICE_SUFFIX) ? voice : within(backend, "voices/" + voice + VOICE_SUFFIX), pins);
+            ModelSource file = ModelSource.parse(
+                            voice.endsWith(VOICE_SUFFIX) ? voice : within(backend, "voices/" + voice + VOICE_SUFFIX))
+                    .claimPin(pins);
             String name = file.shortName().substring(0, file.shortName().length() - VOICE_SUFFIX.length());
             if (voices.put(name, file) != null) {
                 throw ModelException.invalid("Two voices are named %s. Remove or rename one.".formatted(name));
             }
         }
         var sources = new KokoroSources(
-                claim(within(backend, "onnx/model.onnx"), pins),
-                claim(within(backend, "tokenizer.json"), pins),
+                ModelSource.parse(within(backend, "onnx/model.onnx")).claimPin(pins),
+                ModelSource.parse(within(backend, "tokenizer.json")).claimPin(pins),
                 voices);
         if (!pins.isEmpty()) {
             throw ModelException.invalid(
@@ -44,12 +45,5 @@ record KokoroSources(ModelSource graph, ModelSource vocabulary, SequencedMap<Str
             case ModelSource.Local(Path folder) -> folder.resolve(file).toString();
             case ModelSource.Remote remote -> remote.repository() + "/" + file + "@" + remote.revision();
         };
-    }
-
-    /** Takes the file's own pin out of {@code pins}. */
-    private static ModelSource claim(String location, Map<String, String> pins) {
-        String name = ModelSource.parse(location).shortName();
-        String pin = pins.remove(name);
-        return ModelSource.parse(location, pin == null ? Map.of() : Map.of(name, pin));
     }
 }

@@ -52,7 +52,7 @@ final class Rota<S> {
         private boolean begun;
         private @Nullable S step;
         private boolean stepping;
-        private @Nullable RuntimeException failure;
+        private boolean failed;
 
         private Seat(boolean patient, RunControl control) {
             this.patient = patient;
@@ -69,7 +69,7 @@ final class Rota<S> {
             try {
                 return work.get();
             } finally {
-                release(List.of(), null);
+                release(List.of(), false);
             }
         }
 
@@ -84,8 +84,8 @@ final class Rota<S> {
                     throw e;
                 }
                 if (step == null) {
-                    if (failure != null) {
-                        throw failure;
+                    if (failed) {
+                        throw new IllegalStateException("A shared step of the decoder failed.");
                     }
                     return;
                 }
@@ -93,14 +93,14 @@ final class Rota<S> {
                 gathered = seats.stream().filter(seat -> seat.step != null).toList();
                 gathered.forEach(seat -> seat.stepping = true);
             }
-            RuntimeException problem = new IllegalStateException("A shared step of the decoder failed.");
+            boolean done = false;
             try {
                 stepTogether.accept(gathered.stream()
                         .map(seat -> Objects.requireNonNull(seat.step))
                         .toList());
-                problem = null;
+                done = true;
             } finally {
-                release(gathered, problem);
+                release(gathered, !done);
             }
         }
 
@@ -142,11 +142,11 @@ final class Rota<S> {
         }
     }
 
-    private synchronized void release(List<Seat> stepped, @Nullable RuntimeException failure) {
+    private synchronized void release(List<Seat> stepped, boolean failed) {
         for (Seat seat : stepped) {
             seat.step = null;
             seat.stepping = false;
-            seat.failure = failure;
+            seat.failed = failed;
         }
         busy = false;
         notifyAll();

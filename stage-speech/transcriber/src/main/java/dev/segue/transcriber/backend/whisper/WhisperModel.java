@@ -54,19 +54,13 @@ final class WhisperModel implements Acoustics, AutoCloseable {
                 .toList();
         logMel = new LogMel(config.melBands());
         embeddings = new Embeddings(config, files.file(WhisperRecipe.EMBEDDINGS));
-        encoder = open(files, WhisperRecipe.ENCODER, threads, device);
-        decoder = open(files, WhisperRecipe.DECODER, threads, device);
-        sharedDecoder = open(files, WhisperRecipe.SHARED_DECODER, threads, device);
+        encoder = OnnxSession.openForAnyShape(files.file(WhisperRecipe.ENCODER), threads, device);
+        decoder = OnnxSession.openForAnyShape(files.file(WhisperRecipe.DECODER), threads, device);
+        sharedDecoder = OnnxSession.openForAnyShape(files.file(WhisperRecipe.SHARED_DECODER), threads, device);
         noAudio = OnnxSession.tensor(
                 FloatBuffer.allocate(config.width()), 1, config.decoderHeads(), 1, config.decoderHeadWidth());
         emptyCache =
                 OnnxSession.tensor(FloatBuffer.allocate(0), 1, config.decoderHeads(), 0, config.decoderHeadWidth());
-    }
-
-    private static OnnxSession open(PreparedModel files, String name, int threads, String device) {
-        // A memory plan is kept for each shape of input, and here hardly two runs share one.
-        return OnnxSession.open(
-                files.file(name), threads, device, options -> options.setMemoryPatternOptimization(false));
     }
 
     @Override

@@ -52,9 +52,9 @@ public final class Voice implements PlannedVoice, AutoCloseable {
         this.config = config;
         this.layout = layout;
         this.espeak = espeak;
-        encoder = open(folder.resolve(ENCODER), device);
-        flow = open(folder.resolve(FLOW), device);
-        vocoder = open(folder.resolve(VOCODER), device);
+        encoder = OnnxSession.openForAnyShape(folder.resolve(ENCODER), 1, device);
+        flow = OnnxSession.openForAnyShape(folder.resolve(FLOW), 1, device);
+        vocoder = OnnxSession.openForAnyShape(folder.resolve(VOCODER), 1, device);
     }
 
     /** {@code model} is what {@link VoiceRecipe} made. */
@@ -176,10 +176,5 @@ public final class Voice implements PlannedVoice, AutoCloseable {
 
     private static OnnxTensor scalar(long value) {
         return tensor(LongBuffer.wrap(new long[] {value}), 1);
-    }
-
-    /** A memory pattern would be kept for every length of input ever seen. */
-    private static OnnxSession open(Path graph, String device) {
-        return OnnxSession.open(graph, 1, device, options -> options.setMemoryPatternOptimization(false));
     }
 }
