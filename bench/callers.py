@@ -36,18 +36,7 @@ TUNING = Lines(
     Which of these plans | includes roaming?; We moved house last | month.; Tell me more | about the warranty.
     I have already | sent the form.; Are you open | on public holidays?; If it rains | we will stay at home.
     Who should I | speak to about this?; The driver never | showed up.; Just give me | the short version.
-    When will the new | model be available?"""),
-    split("Uh-huh.; Hmm.; Yeah.; Okay.; Right.; I see.; Sure.; Aha.; Yes.; Oh.; Great.; Yep."),
-    split("""
-    Stop.; No.; Wait.; Hold on.; Wait a moment.; No, the other one.; What was that?; Can you repeat that?
-    That is wrong.; Yes, but how much is it?; I have a question.; Sorry, which day?; Please be quiet.
-    Okay, what about Friday?; Slow down.; Never mind.; How do you spell that?; Let me speak to someone.
-    Actually, cancel it.; I did not ask for that."""),
-    1,
-)
-
-REPORTED = Lines(
-    split("""
+    When will the new | model be available?
     I am trying to | reset my password.; Could you book a table for | six people?
     The reference on the letter is | nine two five.; Do you know whether | the shop is open?
     Please move my | appointment to Monday.; My sister wants | a blue one.; How many days do I | have to return it?
@@ -66,12 +55,47 @@ REPORTED = Lines(
     When you have a moment | check my balance.; Who wrote | the first dictionary?
     Our flight has been | cancelled again.; Let me know | when it ships.; How far is it from | here to the coast?
     I would rather | pay by card.; Have you received my | application yet?"""),
-    split("Mhm.; Uh-huh!; Yeah, yeah.; Okay!; Oh, right.; Hmm!; All right.; Got it.; Yes!; Ah, okay."),
     split("""
+    Uh-huh.; Hmm.; Yeah.; Okay.; Right.; I see.; Sure.; Aha.; Yes.; Oh.; Great.; Yep.
+    Mhm.; Uh-huh!; Yeah, yeah.; Okay!; Oh, right.; Hmm!; All right.; Got it.; Yes!; Ah, okay."""),
+    split("""
+    Stop.; No.; Wait.; Hold on.; Wait a moment.; No, the other one.; What was that?; Can you repeat that?
+    That is wrong.; Yes, but how much is it?; I have a question.; Sorry, which day?; Please be quiet.
+    Okay, what about Friday?; Slow down.; Never mind.; How do you spell that?; Let me speak to someone.
+    Actually, cancel it.; I did not ask for that.
     Stop!; No!; Wait!; Hang on.; Stop talking.; No, I meant Tuesday.; Wait, say that again.; What does that mean?
     That is not what I asked.; Excuse me.; Yeah, but I already tried that.; Can I ask something else?; Go back.
     Skip this part.; How much was it?; I need to leave now.; Right, and where is that?; Speak more slowly.
     You have the wrong person.; One second, please."""),
+    1,
+)
+
+REPORTED = Lines(
+    split("""
+    I am hoping to | upgrade my phone.; Could you check the | balance on my account?
+    The code on the box is | seven three eight.; Do you happen to know if | the road is closed?
+    Please cancel my | booking for Thursday.; My husband needs | a larger size.; How much luggage can I | take on board?
+    I wrote to you in May but | nobody replied.; The plumber told me it | could be repaired.
+    What are the opening hours of | the central library?; May I talk | to the owner?; We received | the wrong colour.
+    It is about a | letter from the bank.; Is it cheaper to | travel at night?; Call me back after | five o'clock.
+    The alarm goes off whenever | the window is open.; Does this model have | a timer?
+    They are asking for | a second signature.; On Friday we bought | a washing machine.
+    Where do I collect | my tickets?; The street name begins | with a B.
+    Why is my internet | so slow in the evening?; Show me some | recipes with rice.
+    There is a leak under | the bathroom sink.; I do not remember where | I parked the car.
+    Write a message to | my brother.; The room was | far too noisy.; Do I need | an appointment for that?
+    What worries me is | the cost of the parts.; Put the heating on in | the bedroom.
+    Which bus goes | past the hospital?; You charged me twice for | the same order.
+    Describe what | a pension fund does.; She has not | signed it yet.; Would anyone be | able to help me today?
+    Before you go | tell me the total.; Who painted | the ceiling of that chapel?
+    My parcel has been | stuck for a week.; Help me choose | a birthday present.
+    How often should I | water these plants?; We would prefer | a table outside.; Has the payment gone | through yet?"""),
+    split("Mm-hmm.; Uh-huh, yeah.; Yeah!; Okay, okay.; Oh, I see.; Ah.; Right!; Yup.; Sure, yes.; Oh, okay."),
+    split("""
+    Stop it.; No, no.; Wait, wait.; Hold on a second.; Please stop.; No, I said Sunday.; Wait, which one?
+    Why is that?; That is not true.; Pardon me.; Yes, but I have no receipt.; Could I change the date?; Start again.
+    Leave that out.; What time was it?; I have to go.; Okay, and who pays for it?; Talk a bit louder.
+    You already told me that.; Just a minute."""),
     2,
 )
 

@@ -36,8 +36,14 @@ def p50(values: list[float]) -> float:
 
 
 def voiced(mesh: Mesh, texts: list[str]) -> list[bytes]:
+    """In each voice in turn. One of them babbles for seconds after a lone word, and the next then takes its place."""
     voices = mesh.voices()
-    return [mesh.say(text, voices[number % len(voices)]) for number, text in enumerate(texts)]
+
+    def said(number: int, text: str) -> bytes:
+        takes = (mesh.say(text, voices[(number + retry) % len(voices)]) for retry in range(len(voices)))
+        return next(take for take in takes if len(take) / (2 * RATE) < 0.4 + 0.6 * len(text.split()))
+
+    return [said(number, text) for number, text in enumerate(texts)]
 
 
 def wait(mesh: Mesh) -> None:

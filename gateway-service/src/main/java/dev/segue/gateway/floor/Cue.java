@@ -9,8 +9,15 @@ public sealed interface Cue {
     /** The next {@link Floor#FRAME_MS} of audio. */
     record Frame(long endMs, boolean speech) implements Cue {}
 
-    /** All the words of the turn, for a {@link Move.Pause} or a {@link Move.Peek}. Empty if they cannot be had. */
-    record Words(long upToMs, Optional<String> text) implements Cue {}
+    /**
+     * All the words of the turn, for a {@link Move.Pause}. Empty if they cannot be had.
+     *
+     * @param closure from 0 to 1, how sure the transcriber is that they end a sentence; empty if it does not say
+     */
+    record Words(long upToMs, Optional<String> text, OptionalDouble closure) implements Cue {}
+
+    /** The turn's first words, as far as they are plain, for a {@link Move.Peek}. Empty if they cannot be had. */
+    record Glimpse(long upToMs, Optional<String> text) implements Cue {}
 
     /** From 0 to 1, how finished the speaker sounded, for a {@link Move.Judge}. Empty if nothing can tell. */
     record Verdict(long upToMs, OptionalDouble finished) implements Cue {}

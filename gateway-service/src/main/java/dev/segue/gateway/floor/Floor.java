@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +37,11 @@ public final class Floor {
 
     private static final int NEXT_PEEK_MS = 4 * FRAME_MS;
 
-    /** No murmur is this long. */
-    private static final int SURELY_A_TURN_MS = 22 * FRAME_MS;
+    /** A voice that goes on for this long is a turn, whatever its words. */
+    private static final int SURELY_A_TURN_MS = 18 * FRAME_MS;
+
+    /** Unless they have all been murmurs so far, as in "Oh, I see". */
+    private static final int LONGEST_MURMUR_MS = 36 * FRAME_MS;
 
     /** About what it takes to make the start of a reply. Beginning sooner would only add to the work that is wasted. */
     private static final int WORK_AHEAD_MS = 600;
@@ -49,6 +53,7 @@ public final class Floor {
         int speechMs = ONSET_MS;
         int peekAtSpeechMs = FIRST_PEEK_MS;
         boolean peeking;
+        boolean murmuring;
         boolean announced;
 
         @Nullable
@@ -65,15 +70,13 @@ public final class Floor {
         final long atMs;
         Cue.@Nullable Words words;
         Cue.@Nullable Verdict verdict;
+        boolean glimpsed;
+        boolean transcribed;
         boolean judged;
         boolean expected;
 
         Pause(long atMs) {
             this.atMs = atMs;
-        }
-
-        Optional<String> text() {
-            return words == null ? Optional.empty() : words.text();
         }
     }
 
@@ -94,7 +97,8 @@ public final class Floor {
         moves.clear();
         switch (cue) {
             case Cue.Frame(long endMs, boolean speech) -> frame(endMs, speech);
-            case Cue.Words words -> words(words);
+            case Cue.Glimpse glimpse -> glimpse(glimpse);
+            case Cue.Words words -> pauseAt(words.upToMs()).ifPresent(pause -> pause.words = words);
             case Cue.Verdict verdict -> pauseAt(verdict.upToMs()).ifPresent(pause -> pause.verdict = verdict);
             case Cue.Replying(boolean now) -> replying(now);
             case Cue.Echo() -> dismissIfUnannounced();
@@ -171,7 +175,7 @@ public final class Floor {
                 moves.add(new Move.Split(nowMs - SPLIT_RANGE_MS, nowMs));
                 open.settledMs = nowMs - SPLIT_RANGE_MS / 2;
             }
-        } else if (open.speechMs >= SURELY_A_TURN_MS) {
+        } else if (open.speechMs >= (open.murmuring ? LONGEST_MURMUR_MS : SURELY_A_TURN_MS)) {
             announce(open);
         } else if (!open.peeking && open.speechMs >= open.peekAtSpeechMs) {
             open.peeking = true;
@@ -181,24 +185,25 @@ public final class Floor {
     }
 
     private void pause(Turn open) {
-        Pause pause = new Pause(nowMs);
-        open.pause = pause;
+        open.pause = new Pause(nowMs);
         open.peeking = false;
-        moves.add(new Move.Pause(nowMs));
+        if (!open.announced) {
+            moves.add(new Move.Peek(nowMs));
+        }
     }
 
-    private void words(Cue.Words words) {
+    private void glimpse(Cue.Glimpse glimpse) {
         Turn open = turn;
-        if (open == null) {
+        if (open == null || open.announced) {
             return;
         }
-        Optional<Pause> pause = pauseAt(words.upToMs());
-        pause.ifPresent(found -> found.words = words);
+        Optional<Pause> pause = pauseAt(glimpse.upToMs());
+        pause.ifPresent(found -> found.glimpsed = true);
         open.peeking = false;
-        if (!open.announced
-                && words.text()
-                        .map(text -> pause.isPresent() ? Remarks.interrupts(text) : Remarks.beginsToInterrupt(text))
-                        .orElse(true)) {
+        open.murmuring = glimpse.text().filter(Remarks::isMurmur).isPresent();
+        if (glimpse.text()
+                .map(text -> pause.isPresent() ? Remarks.interrupts(text) : Remarks.beginsToInterrupt(text))
+                .orElse(true)) {
             announce(open);
         }
     }
@@ -228,7 +233,7 @@ public final class Floor {
         if (open == null) {
             return;
         }
-        if (!open.announced && open.pause != null && open.pause.words != null) {
+        if (!open.announced && open.pause != null && open.pause.glimpsed) {
             dismissIfUnannounced();
             return;
         }
@@ -249,42 +254,67 @@ public final class Floor {
     /** Acts on a pause, as far as it has lasted and is understood. */
     private void review(Turn open) {
         Pause pause = open.pause;
-        if (pause != null && !pause.judged && open.announced && isSemantic()) {
-            pause.judged = true;
-            moves.add(new Move.Judge(pause.atMs));
-        }
-        OptionalInt waitMs = pause == null ? OptionalInt.empty() : waitMs(open, pause);
-        if (pause == null || waitMs.isEmpty()) {
+        if (pause == null) {
             return;
         }
-        long dueMs = open.speechEndMs + waitMs.getAsInt();
-        if (open.announced
-                && !pause.expected
-                && dueMs - nowMs <= WORK_AHEAD_MS
-                && !pause.text().orElse("").isBlank()) {
-            pause.expected = true;
-            moves.add(new Move.Expect(pause.text().orElseThrow()));
+        if (open.announced) {
+            inquire(open, pause);
         }
-        if (nowMs >= dueMs) {
+        OptionalInt waitMs = waitMs(open, pause);
+        if (waitMs.isPresent() && nowMs >= open.speechEndMs + waitMs.getAsInt()) {
             if (open.announced) {
-                finish(open, dueMs);
+                finish(open, open.speechEndMs + waitMs.getAsInt());
             } else {
                 dismissIfUnannounced();
             }
         }
     }
 
+    /** Asks for the words, then for the tone if that could matter, and has the reply begun if the end may be near. */
+    private void inquire(Turn open, Pause pause) {
+        if (!pause.transcribed) {
+            pause.transcribed = true;
+            moves.add(new Move.Pause(pause.atMs));
+        }
+        Cue.Words words = pause.words;
+        if (words == null) {
+            return;
+        }
+        OptionalInt waitMs = waitMs(open, pause);
+        if (waitMs.isEmpty() && !pause.judged) {
+            pause.judged = true;
+            moves.add(new Move.Judge(pause.atMs));
+        }
+        long soonestMs = open.speechEndMs + waitMs.orElseGet(() -> waitMsWithTone(words, 1));
+        if (!pause.expected
+                && soonestMs - nowMs <= WORK_AHEAD_MS
+                && !words.text().orElse("").isBlank()) {
+            pause.expected = true;
+            moves.add(new Move.Expect(words.text().orElseThrow()));
+        }
+    }
+
     /** The quiet that ends the turn; empty until the answers that it depends on are here. */
     private OptionalInt waitMs(Turn open, Pause pause) {
         if (!open.announced) {
-            return pause.words == null ? OptionalInt.empty() : OptionalInt.of(Patience.PLAIN_MS);
+            return pause.glimpsed ? OptionalInt.of(Patience.PLAIN_MS) : OptionalInt.empty();
         }
         if (!isSemantic()) {
             return OptionalInt.of(timerMs());
         }
-        return pause.words == null || pause.verdict == null
-                ? OptionalInt.empty()
-                : OptionalInt.of(Patience.waitMs(rules.getEagerness(), pause.verdict.finished(), pause.text()));
+        Cue.Words words = pause.words;
+        if (words == null) {
+            return OptionalInt.empty();
+        }
+        if (pause.verdict != null) {
+            return OptionalInt.of(Patience.waitMs(rules.getEagerness(), words, pause.verdict.finished()));
+        }
+        int soonestMs = waitMsWithTone(words, 1);
+        return soonestMs == waitMsWithTone(words, 0) ? OptionalInt.of(soonestMs) : OptionalInt.empty();
+    }
+
+    private int waitMsWithTone(Cue.Words words, double tone) {
+        return Patience.waitMs(rules.getEagerness(), words, OptionalDouble.of(tone));
     }
 
     private Optional<Pause> pauseAt(long atMs) {

@@ -11,7 +11,7 @@ public sealed interface Move {
     /** It was no turn: forget it. */
     record Dismiss() implements Move {}
 
-    /** Answer with {@link Cue.Words}, though the speaker goes on. */
+    /** It is not yet known to be a turn. Answer with a {@link Cue.Glimpse}. */
     record Peek(long upToMs) implements Move {}
 
     /** The speaker may have finished. Answer with {@link Cue.Words}. */

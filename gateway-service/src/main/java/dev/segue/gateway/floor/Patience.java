@@ -1,10 +1,9 @@
 package dev.segue.gateway.floor;
 
 import dev.segue.v1.Eagerness;
-import java.util.Optional;
 import java.util.OptionalDouble;
 
-/** How long a pause must last to end a turn, from how the speaker sounded and what they said last. */
+/** How long a pause must last to end a turn, from what the speaker said last and how they sounded. */
 final class Patience {
     /** For a pause of which nothing is known. */
     static final int PLAIN_MS = 500;
@@ -13,10 +12,22 @@ final class Patience {
     private static final int UNSURE_MS = 1200;
     private static final int UNFINISHED_MS = 2400;
 
+    /** Nearly every finished sentence has this closure, and hardly any that was broken off. */
+    private static final double SURE_CLOSURE = 0.87;
+
+    /** After a word or two, as in "Yes" or "On Friday", the transcriber is in doubt whether to punctuate at all. */
+    private static final double SURE_CURT_CLOSURE = 0.62;
+
+    private static final int CURT_WORDS = 2;
+
+    /** How much less closure a wholly finished tone asks for. Of the two, the tone is far more often wrong. */
+    private static final double TONE_WEIGHT = 0.15;
+
     private Patience() {}
 
-    static int waitMs(Eagerness eagerness, OptionalDouble finished, Optional<String> words) {
-        int usualMs = usualMs(finished, words);
+    /** {@code tone} is a {@link Cue.Verdict}'s. A higher one never makes the wait longer. */
+    static int waitMs(Eagerness eagerness, Cue.Words words, OptionalDouble tone) {
+        int usualMs = usualMs(words, tone);
         return switch (eagerness) {
             case EAGERNESS_LOW -> 2 * usualMs;
             case EAGERNESS_HIGH -> Math.max(FINISHED_MS, usualMs / 2);
@@ -24,26 +35,34 @@ final class Patience {
         };
     }
 
-    private static int usualMs(OptionalDouble finished, Optional<String> words) {
-        if (words.filter(String::isBlank).isPresent()) {
+    private static int usualMs(Cue.Words words, OptionalDouble tone) {
+        if (words.text().filter(String::isBlank).isPresent()) {
             return PLAIN_MS;
         }
-        Remarks.Ending ending = words.map(Remarks::ending).orElse(Remarks.Ending.STATEMENT);
-        if (ending == Remarks.Ending.DANGLING) {
-            return UNFINISHED_MS;
+        Remarks.Ending ending = words.text().map(Remarks::ending).orElse(Remarks.Ending.STATEMENT);
+        if (words.closure().isPresent() ? isClosed(words, tone.orElse(0.5)) : soundsClosed(ending, tone)) {
+            return FINISHED_MS;
         }
-        if (finished.isEmpty()) {
-            return ending == Remarks.Ending.OPEN ? UNSURE_MS : PLAIN_MS;
-        }
-        double needed = switch (ending) {
-            // A transcriber puts a question mark on anything that begins as a question does, and is slower with a full
-            // stop.
-            case QUESTION -> 0.65;
-            case STATEMENT -> 0.2;
-            case OPEN, DANGLING -> 0.95;
+        return switch (ending) {
+            case DANGLING -> UNFINISHED_MS;
+            case OPEN -> tone.orElse(1) < 0.5 ? UNFINISHED_MS : UNSURE_MS;
+            case QUESTION, STATEMENT -> tone.isEmpty() && words.closure().isEmpty() ? PLAIN_MS : UNSURE_MS;
         };
-        return finished.getAsDouble() >= needed
-                ? FINISHED_MS
-                : ending == Remarks.Ending.OPEN && finished.getAsDouble() < 0.5 ? UNFINISHED_MS : UNSURE_MS;
+    }
+
+    private static boolean isClosed(Cue.Words words, double tone) {
+        boolean curt = Remarks.wordCount(words.text().orElse("")) <= CURT_WORDS;
+        return words.closure().orElseThrow() >= (curt ? SURE_CURT_CLOSURE : SURE_CLOSURE) - TONE_WEIGHT * tone;
+    }
+
+    /** A transcriber puts a question mark on anything that begins as a question does, and is slower with a full stop. */
+    private static boolean soundsClosed(Remarks.Ending ending, OptionalDouble tone) {
+        double finished = tone.orElse(0);
+        return switch (ending) {
+            case STATEMENT -> finished >= 0.2;
+            case QUESTION -> finished >= 0.65;
+            case OPEN -> finished >= 0.95;
+            case DANGLING -> false;
+        };
     }
 }

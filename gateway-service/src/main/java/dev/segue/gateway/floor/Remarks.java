@@ -6,7 +6,10 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** What words alone say about a turn. The lists are English; in other languages punctuation and length decide. */
-final class Remarks {
+public final class Remarks {
+    /** A transcriber that has just read this spells a murmur as these lists do, and is surer of a curt word. */
+    public static final String PRIMER = "Mm-hmm. Okay. Stop. Yeah. No. Right. Wait. Uh-huh.";
+
     enum Ending {
         QUESTION,
         STATEMENT,
@@ -63,6 +66,15 @@ final class Remarks {
     static boolean beginsToInterrupt(String text) {
         List<String> said = substance(text);
         return said.size() > 1 || said.stream().anyMatch(word -> OBJECTIONS.contains(word) || OPENERS.contains(word));
+    }
+
+    /** Whether there are words, and each of them is a murmur. */
+    static boolean isMurmur(String text) {
+        return wordCount(text) > 0 && !interrupts(text);
+    }
+
+    static int wordCount(String text) {
+        return split(text).size();
     }
 
     static Ending ending(String text) {

@@ -50,7 +50,7 @@ final class Dictation {
 
         /** Present while it is a guess. */
         @Nullable
-        Consumer<Optional<String>> onGuessed;
+        Consumer<Optional<Transcript>> onGuessed;
 
         TurnOptions kind = TurnOptions.STREAMED;
 
@@ -102,7 +102,7 @@ final class Dictation {
     }
 
     /** {@code onGuessed} gets all the words up to the end of this piece, or nothing if they cannot be had soon. */
-    void guess(GenerateRequest request, TurnOptions kind, Consumer<Optional<String>> onGuessed) {
+    void guess(GenerateRequest request, TurnOptions kind, Consumer<Optional<Transcript>> onGuessed) {
         Piece piece = new Piece(request);
         piece.kind = kind;
         piece.onGuessed = onGuessed;
@@ -176,7 +176,7 @@ final class Dictation {
         return Optional.ofNullable(pieces.peekLast()).filter(piece -> piece.onGuessed != null);
     }
 
-    private void tellGuess(Optional<String> words) {
+    private void tellGuess(Optional<Transcript> words) {
         guess().map(piece -> piece.onGuessed).ifPresent(action -> action.accept(words));
     }
 
@@ -193,7 +193,7 @@ final class Dictation {
             } else {
                 tellGuess(Optional.of(with(end, 0))
                         .filter(all -> !all.end().hasFailure())
-                        .map(all -> all.transcript().getText()));
+                        .map(Result::transcript));
             }
         });
         return run;

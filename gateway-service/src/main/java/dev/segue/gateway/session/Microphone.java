@@ -7,6 +7,7 @@ import dev.segue.gateway.floor.Move;
 import dev.segue.gateway.sound.OwnVoice;
 import dev.segue.gateway.sound.Reel;
 import dev.segue.gateway.sound.SpeechFinder;
+import dev.segue.gateway.turn.Transcripts;
 import dev.segue.media.Pcm16;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
@@ -245,9 +246,17 @@ final class Microphone {
             }
             case Move.Announce() -> announce();
             case Move.Dismiss() -> dropTurn();
-            case Move.Peek(long upToMs) -> open().peek(place(upToMs), words -> tell(new Cue.Words(upToMs, words)));
+            case Move.Peek(long upToMs) ->
+                open().peek(place(upToMs), heard -> tell(new Cue.Glimpse(upToMs, heard.map(Transcript::getText))));
             case Move.Pause(long upToMs) -> {
-                open().guess(place(upToMs), words -> tell(new Cue.Words(upToMs, words)));
+                open().guess(
+                                place(upToMs),
+                                heard -> tell(new Cue.Words(
+                                        upToMs,
+                                        heard.map(Transcript::getText),
+                                        heard.stream()
+                                                .flatMapToDouble(all -> Transcripts.closure(all).stream())
+                                                .findAny())));
                 listener.paused();
             }
             case Move.Judge(long upToMs) -> judge(upToMs);

@@ -1,21 +1,27 @@
 package dev.segue.gateway.session;
 
+import dev.segue.gateway.floor.Remarks;
 import dev.segue.gateway.sound.Reel;
 import dev.segue.gateway.turn.TurnOptions;
 import dev.segue.v1.GenerateRequest;
 import dev.segue.v1.Recording;
+import dev.segue.v1.Transcript;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One turn while it is spoken: the item that it will become, and its audio on the way to words. */
 final class Utterance {
+    private static final Pattern ENGLISH_OR_UNKNOWN = Pattern.compile("(?i)(?:en(?:[-_].*)?)?");
+
     private final String itemId = Ids.item();
     private final long start;
     private final Reel reel;
     private final Function<Recording, GenerateRequest> transcription;
+    private final String usualLanguage;
     private final Events events;
     private final @Nullable Dictation dictation;
     private long settled;
@@ -35,6 +41,7 @@ final class Utterance {
         this.settled = start;
         this.reel = reel;
         this.transcription = transcription;
+        this.usualLanguage = usualLanguage;
         this.events = events;
         // A filter has to see a whole turn before anyone else sees a part.
         dictation = requests.transcribes()
@@ -66,15 +73,20 @@ final class Utterance {
     }
 
     /** Tells {@code onWords} of all the words up to that place, or that they cannot be had. */
-    void guess(long place, Consumer<Optional<String>> onWords) {
+    void guess(long place, Consumer<Optional<Transcript>> onWords) {
         guessed = OptionalLong.of(place);
-        ask(place, TurnOptions.STREAMED, onWords);
+        ask(upTo(place), TurnOptions.STREAMED, onWords);
     }
 
     /** As {@link #guess}, but in haste, so that the result is never kept. */
-    void peek(long place, Consumer<Optional<String>> onWords) {
+    void peek(long place, Consumer<Optional<Transcript>> onWords) {
         guessed = OptionalLong.empty();
-        ask(place, TurnOptions.GLANCING, onWords);
+        GenerateRequest.Builder request = upTo(place).toBuilder();
+        String given = request.getTranscribe().getLanguage();
+        if (ENGLISH_OR_UNKNOWN.matcher(given.isEmpty() ? usualLanguage : given).matches()) {
+            request.getTranscribeBuilder().setPrompt(Remarks.PRIMER);
+        }
+        ask(request.build(), TurnOptions.GLANCING, onWords);
     }
 
     void dropGuess() {
@@ -90,7 +102,7 @@ final class Utterance {
 
     void settle(long place) {
         guessed = OptionalLong.empty();
-        dictation().ifPresent(words -> words.add(transcription.apply(reel.recording(settled, place))));
+        dictation().ifPresent(words -> words.add(upTo(place)));
         settled = place;
     }
 
@@ -104,11 +116,13 @@ final class Utterance {
         }
     }
 
-    private void ask(long place, TurnOptions kind, Consumer<Optional<String>> onWords) {
+    private GenerateRequest upTo(long place) {
+        return transcription.apply(reel.recording(settled, place));
+    }
+
+    private void ask(GenerateRequest request, TurnOptions kind, Consumer<Optional<Transcript>> onWords) {
         dictation()
-                .ifPresentOrElse(
-                        words -> words.guess(transcription.apply(reel.recording(settled, place)), kind, onWords),
-                        () -> onWords.accept(Optional.empty()));
+                .ifPresentOrElse(words -> words.guess(request, kind, onWords), () -> onWords.accept(Optional.empty()));
     }
 
     private void caption(String words) {

@@ -3,9 +3,11 @@ package dev.segue.gateway.turn;
 import com.google.common.base.CharMatcher;
 import dev.segue.v1.Transcript;
 import dev.segue.v1.TranscriptSegment;
+import java.util.List;
+import java.util.OptionalDouble;
 import java.util.Set;
 
-/** Changes to transcripts. */
+/** Reads and changes transcripts. */
 public final class Transcripts {
     private static final CharMatcher CLOSING = CharMatcher.anyOf(".…?!-–—。？！ ");
     private static final Set<String> UNSPACED_LANGUAGES = Set.of("zh", "yue", "ja", "th", "lo", "my", "km");
@@ -15,6 +17,14 @@ public final class Transcripts {
     /** The text without what closes it. A transcriber closes every piece, though the sentence may go on in the next. */
     public static String unclosed(String text) {
         return CLOSING.trimTrailingFrom(text);
+    }
+
+    /** How likely it is that a sentence ends where the transcript does, if the transcriber has said. */
+    public static OptionalDouble closure(Transcript heard) {
+        List<TranscriptSegment> segments = heard.getSegmentsList();
+        return !segments.isEmpty() && segments.getLast().hasSentenceEndProb()
+                ? OptionalDouble.of(segments.getLast().getSentenceEndProb())
+                : OptionalDouble.empty();
     }
 
     /** The transcript of two pieces of audio, one after the other. It begins with the first one's {@link #unclosed} text. */

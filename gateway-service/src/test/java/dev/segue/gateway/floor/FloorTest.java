@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Each row is a call. In its script {@code +N} is N frames of speech and {@code -N} as many of quiet. Words in brackets, and a
- * verdict such as {@code ~0.9}, answer the floor's last question, and {@code [?]} says that there are none to be had. Each move
+ * verdict such as {@code ~0.9}, answer the floor's last question, and {@code [?]} says that there are none to be had. A closure follows its words after {@code =}. Each move
  * is shown with the time of the last frame.
  */
 class FloorTest {
@@ -31,12 +31,19 @@ class FloorTest {
     @CsvSource(delimiter = '|', textBlock = """
 +2 -20                                         | ''
 +10 -3 [Is it open?] ~0.9 -9                   | Announce@96 Pause@416 Expect@416 Finish@544
-+10 -9 ~0.9 [Is it open?]                      | Announce@96 Pause@416 Expect@608 Finish@608
++10 -9 [Is it open?] ~0.9                      | Announce@96 Pause@416 Expect@608 Finish@608
 low +10 -3 [Is it open?] ~0.9 -20              | Announce@96 Pause@416 Expect@416 Finish@736
 +10 -3 [I want the] ~0.9 -25 +5                | Announce@96 Pause@416 Resume@1248
 +10 -3 [I want the] ~0.9 -80                   | Announce@96 Pause@416 Expect@2144 Finish@2720
 high +10 -3 [I want the] ~0.9 -80              | Announce@96 Pause@416 Expect@928 Finish@1536
-+10 -3 [I want.] ~0.01 -80                     | Announce@96 Pause@416 Expect@928 Finish@1536
++10 -3 [I want.] ~0.01 -80                     | Announce@96 Pause@416 Expect@416 Finish@1536
++10 -3 [Is it open?=0.9] -9                    | Announce@96 Pause@416 Expect@416 Finish@544
++10 -3 [Is it open?=0.8] ~0.9 -9               | Announce@96 Pause@416 Expect@416 Finish@544
++10 -3 [Is it open?=0.8] ~0.1 -80              | Announce@96 Pause@416 Expect@416 Finish@1536
++10 -3 [Where can I find?=0.5] -80             | Announce@96 Pause@416 Expect@928 Finish@1536
++10 -3 [My name is=0.1] ~0.99 -80              | Announce@96 Pause@416 Expect@928 Finish@1536
++10 -3 [I would like to.=0.9] -9               | Announce@96 Pause@416 Expect@416 Finish@544
++10 -3 [On Friday.=0.7] -9                     | Announce@96 Pause@416 Expect@416 Finish@544
 +10 -3 [] ~0.0 -20                             | Announce@96 Pause@416 Finish@832
 +10 -3 [?] ~ -20                               | Announce@96 Pause@416 Finish@832
 +10 -3 [I want the] ~0.1 -5 lull -7 lull       | Announce@96 Pause@416 Finish@800
@@ -47,17 +54,21 @@ timer +70 -5 +1 -5 +1                          | Announce@96 Pause@2336 Settle@2
 timer +360                                     | Announce@96 Split@6016 Split@11296
 timer +10 reset -20                            | Announce@96
 timer +10 hangup                               | Announce@96 Finish@320
-playing +8 -3 [Mm-hm.] -20                     | Pause@352 Dismiss@768
-playing +8 -3 [(coughs)] -20                   | Pause@352 Dismiss@768
-playing +8 -3 [No.] ~0.9 -20                   | Pause@352 Announce@352 Expect@352 Finish@480
+playing +8 -3 [Mm-hm.] -20                     | Peek@352 Dismiss@768
+playing +8 -3 [(coughs)] -20                   | Peek@352 Dismiss@768
+playing +8 -3 [] -20                           | Peek@352 Dismiss@768
+playing +8 -3 [No.] [No.] ~0.9 -20             | Peek@352 Announce@352 Pause@352 Expect@352 Finish@480
 playing +10 [Wait]                             | Peek@288 Announce@320
-playing +10 [Oak] +3 -3 [Okay.] -20            | Peek@288 Peek@416 Pause@512 Dismiss@928
+playing +10 [Oak] +3 -3 [Okay.] -20            | Peek@288 Peek@416 Peek@512 Dismiss@928
 playing +10 [Yeah] +9 [Yeah, but]              | Peek@288 Peek@416 Announce@608
-playing +30                                    | Peek@288 Announce@704
+playing +10 [Oh] +20 -3 [Oh, I see.] -20       | Peek@288 Peek@416 Peek@1056 Dismiss@1472
+playing +10 [Oh] +30                           | Peek@288 Peek@416 Announce@1152
+playing +10 [Oh] +10 [] +1                     | Peek@288 Peek@416 Announce@672
+playing +30                                    | Peek@288 Announce@576
 playing +10 [?]                                | Peek@288 Announce@320
 playing +6 echo -20                            | Dismiss@192
 playing +6 lull                                | Dismiss@192
-playing +8 -3 [Yes.] ~0.9 over -9              | Pause@352 Announce@352 Expect@352 Finish@480
+playing +8 -3 [Yes.] over [Yes.=0.8] -9        | Peek@352 Announce@352 Pause@352 Expect@352 Finish@480
 idle -70                                       | Idle@1024 Idle@2048
 idle playing -70 over -40                      | Idle@3264
 """)
@@ -69,7 +80,7 @@ idle playing -70 over -40                      | Idle@3264
     void framesWaitForAnswersOnlyOnceTheyCouldEndTheTurn() {
         Call call = new Call();
 
-        assertThat(Stream.of("+10 -15", "-1", "[I want the]", "~0.5").map(steps -> {
+        assertThat(Stream.of("+10 -15", "-1", "[I want.]", "~0.5").map(steps -> {
                     call.follow(steps);
                     return call.floor.awaitsAnswers();
                 }))
@@ -78,13 +89,20 @@ idle playing -70 over -40                      | Idle@3264
 
     @Test
     void aPauseIsJudgedOnlyIfTheVerdictCouldMatter() {
-        assertThat(Stream.of("+10 -3", "timer +10 -3", "playing +8 -3", "playing +8 -3 [No.]")
+        assertThat(Stream.of(
+                                "[Is it open?]",
+                                "[Is it open?=0.8]",
+                                "[Is it open?=0.9]",
+                                "[Is it open?=0.5]",
+                                "[I want the]",
+                                "timer [Is it open?]",
+                                "")
                         .map(script -> {
                             Call call = new Call();
-                            call.follow(script);
-                            return call.moves.getLast() instanceof Move.Judge;
+                            call.follow("+10 -3 " + script);
+                            return call.moves.contains(new Move.Judge(416));
                         }))
-                .containsExactly(true, false, false, true);
+                .containsExactly(true, true, false, false, false, false, false);
     }
 
     @Test
@@ -144,6 +162,7 @@ idle playing -70 over -40                      | Idle@3264
         final StringJoiner shown = new StringJoiner(" ");
         long nowMs;
         long askedMs;
+        boolean peeked;
 
         String follow(String script) {
             STEP.matcher(script).results().forEach(step -> take(step.group()));
@@ -156,15 +175,26 @@ idle playing -70 over -40                      | Idle@3264
                 case '+', '-' ->
                     IntStream.range(0, Integer.parseInt(rest))
                             .forEach(_ -> tell(new Cue.Frame(nowMs += Floor.FRAME_MS, step.startsWith("+"))));
-                case '[' ->
-                    tell(new Cue.Words(
-                            askedMs, Optional.of(rest.replace("]", "")).filter(text -> !text.equals("?"))));
+                case '[' -> tell(heard(rest.replace("]", "").split("=", -1)));
                 case '~' ->
                     tell(new Cue.Verdict(
                             askedMs,
                             rest.isEmpty() ? OptionalDouble.empty() : OptionalDouble.of(Double.parseDouble(rest))));
                 default -> tell(named(step));
             }
+        }
+
+        Cue heard(String[] said) {
+            Optional<String> text = Optional.of(said[0]).filter(words -> !words.equals("?"));
+            return peeked
+                    ? new Cue.Glimpse(askedMs, text)
+                    : new Cue.Words(
+                            askedMs,
+                            text,
+                            Stream.of(said)
+                                    .skip(1)
+                                    .mapToDouble(Double::parseDouble)
+                                    .findAny());
         }
 
         Cue named(String step) {
@@ -186,7 +216,13 @@ idle playing -70 over -40                      | Idle@3264
         void tell(Cue cue) {
             for (Move move : floor.on(cue)) {
                 moves.add(move);
-                askedMs = move instanceof Move.Pause || move instanceof Move.Peek ? nowMs : askedMs;
+                if (move instanceof Move.Pause(long upToMs)) {
+                    askedMs = upToMs;
+                    peeked = false;
+                } else if (move instanceof Move.Peek(long upToMs)) {
+                    askedMs = upToMs;
+                    peeked = true;
+                }
                 if (!(move instanceof Move.Begin || move instanceof Move.Judge)) {
                     shown.add((move.equals(new Move.Resume(true))
                                     ? "Settle"

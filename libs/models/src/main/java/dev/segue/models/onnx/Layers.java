@@ -48,11 +48,28 @@ public record Layers(OnnxGraph graph, Safetensors weights) {
         };
     }
 
-    /** Attention with no mask and no cache. Each input is [batch, tokens, width]. */
-    public String attention(String query, String key, String value, int heads) {
-        return graph.microsoft("MultiHeadAttention", query, key, value)
+    /** Attention with no cache. Each input is [batch, tokens, width], and {@code scores} is from {@link #keyScores} or empty. */
+    public String attention(String query, String key, String value, String scores, int heads) {
+        // The two that are left out are a bias and a padding mask.
+        String[] inputs =
+                scores.isEmpty() ? new String[] {query, key, value} : new String[] {query, key, value, "", "", scores};
+        return graph.microsoft("MultiHeadAttention", inputs)
                 .attribute("num_heads", heads)
                 .output();
+    }
+
+    /** Turns a number for each key into what attention adds to its scores, for every token of {@code queries}. */
+    public String keyScores(String queries, String perKey) {
+        String tokens = graph.node("Shape", queries)
+                .attribute("start", 1)
+                .attribute("end", 2)
+                .output();
+        return graph.op(
+                "Expand",
+                perKey,
+                graph.node("Concat", graph.longs(1, 1), tokens, graph.longs(1))
+                        .attribute("axis", 0)
+                        .output());
     }
 
     /** The layer's bias as a constant, or the empty name if it has none. */

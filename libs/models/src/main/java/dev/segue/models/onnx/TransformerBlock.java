@@ -32,12 +32,18 @@ public record TransformerBlock(
 
     /** Self-attention over all of {@code x}, then the feed-forward part. {@code prefix} ends with a dot. */
     public String apply(String x, String prefix) {
+        return apply(x, prefix, "");
+    }
+
+    /** The same, with {@code scores} as {@link Layers#attention} takes them. */
+    public String apply(String x, String prefix, String scores) {
         String attention = prefix + names.attention();
         String attended = residual(x, prefix + names.attentionNorm(), normed -> {
             String mixed = layers.attention(
                     layers.linear(normed, attention + ".q_proj", precision),
                     layers.linear(normed, attention + ".k_proj", precision),
                     layers.linear(normed, attention + ".v_proj", precision),
+                    scores,
                     heads);
             return layers.linear(mixed, attention + ".out_proj", precision);
         });

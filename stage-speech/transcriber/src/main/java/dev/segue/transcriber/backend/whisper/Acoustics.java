@@ -6,7 +6,7 @@ import java.util.List;
 /** The network as the search sees it: audio and tokens in, logits out. */
 interface Acoustics {
     /**
-     * Encodes 16 kHz samples, padded with silence to a window of {@code positions} of 20 ms. This and each later step
+     * Encodes 16 kHz samples in a full window, of which all but the first {@code positions} of 20 ms must be silence. This and each later step
      * throw {@link java.util.concurrent.CancellationException} once {@code control} is terminated.
      */
     Decoder listen(float[] samples, int positions, RunControl control);

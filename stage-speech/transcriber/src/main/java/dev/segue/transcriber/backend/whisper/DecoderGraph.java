@@ -50,19 +50,30 @@ final class DecoderGraph {
         return cacheName(cache, index) + "." + lane;
     }
 
+    /** The name of one lane's {@link WhisperGraphs#LOG_WEIGHTS}. */
+    static String logWeights(int lane) {
+        return WhisperGraphs.LOG_WEIGHTS + "." + lane;
+    }
+
     private void build() {
         TransformerBlock block = graphs.block(layers, config.decoderHeads(), precision);
         String x = graph.input(WhisperGraphs.EMBEDDED, FLOAT, 1, "tokens", config.width());
+        List<String> rows = byLane(x);
+        List<String> scores = IntStream.range(0, lanes)
+                .mapToObj(lane -> layers.keyScores(
+                        rows.get(lane),
+                        graph.input(logWeights(lane), FLOAT, WhisperGraphs.AUDIO + "_positions_" + lane)))
+                .toList();
         for (int i = 0; i < config.decoderLayers(); i++) {
             int layer = i;
             String prefix = WhisperGraphs.decoderLayer(layer);
             x = block.residual(x, prefix + "self_attn_layer_norm", normed -> attendToText(normed, layer));
-            x = block.residual(x, prefix + "encoder_attn_layer_norm", normed -> attendToAudio(normed, layer));
+            x = block.residual(x, prefix + "encoder_attn_layer_norm", normed -> attendToAudio(normed, layer, scores));
             x = block.feedForward(x, prefix);
         }
-        String rows = graph.op("Squeeze", x, graph.longs(0));
+        String last = graph.op("Squeeze", x, graph.longs(0));
         String normed = layers.layerNorm(
-                lanes == 1 ? graph.op("Gather", rows, graph.longs(-1)) : rows,
+                lanes == 1 ? graph.op("Gather", last, graph.longs(-1)) : last,
                 "model.decoder.layer_norm",
                 WhisperGraphs.EPSILON);
         String head = graphs.weights().has("proj_out.weight") ? "proj_out" : WhisperGraphs.TOKEN_TABLE;
@@ -96,7 +107,7 @@ final class DecoderGraph {
         });
     }
 
-    private String attendToAudio(String x, int layer) {
+    private String attendToAudio(String x, int layer, List<String> scores) {
         String name = WhisperGraphs.decoderLayer(layer) + "encoder_attn.";
         String all = layers.linear(x, name + "q_proj", precision);
         if (lanes == 1) {
@@ -109,6 +120,7 @@ final class DecoderGraph {
                         queries.get(lane),
                         cache(lane, WhisperGraphs.AUDIO, 2 * layer),
                         cache(lane, WhisperGraphs.AUDIO, 2 * layer + 1),
+                        scores.get(lane),
                         config.decoderHeads()));
     }
 

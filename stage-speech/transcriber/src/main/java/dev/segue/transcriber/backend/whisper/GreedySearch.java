@@ -3,8 +3,11 @@ package dev.segue.transcriber.backend.whisper;
 import com.google.common.primitives.Ints;
 import dev.segue.transcriber.backend.whisper.Acoustics.Decoder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes the likeliest token at each step, for one encoded window. */
 record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
@@ -17,6 +20,9 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
     private static final int SPARE_TOKENS = 16;
     private static final int HASTY_TOKENS = 8;
 
+    /** A hasty search keeps its words while they are this likely, all together. A misheard murmur seldom is. */
+    private static final double MIN_HASTY_LIKELIHOOD = 0.3;
+
     /** The start token, the language, the task and the choice of times. */
     private static final int OPENING_TOKENS = 4;
 
@@ -24,9 +30,9 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
      * Searches to the end of the text.
      *
      * @param audioPositions the length of the audio without its padding
-     * @param stopAtRepeat whether to give up at the first repetition, which may also be the speaker's own
+     *
      */
-    Hypothesis run(Decoder decoder, Hints hints, int audioPositions, boolean stopAtRepeat) {
+    Hypothesis run(Decoder decoder, Hints hints, int audioPositions) {
         // The step after the start token tells both the language and whether there is speech, unswayed by any prompt.
         float[] logits = decoder.feed(vocabulary.startOfTranscript);
         double noSpeechProb = Math.exp(LogitMath.logProbability(logits, vocabulary.noSpeech));
@@ -41,19 +47,54 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
                 hints.hasty() ? HASTY_TOKENS : SPARE_TOKENS + (int) (MAX_TOKENS_PER_POSITION * audioPositions));
         List<Integer> written = new ArrayList<>();
         double sumLogprob = 0;
+        double wordsLogprob = 0;
+        double sentenceEnd = 0;
         for (int steps = 1; ; steps++) {
             rules.apply(logits, written);
             int token = LogitMath.best(logits, 0, logits.length);
-            sumLogprob += LogitMath.logProbability(logits, token);
-            boolean complete = token == vocabulary.endOfText;
-            if (!complete) {
+            double total = LogitMath.logSumExp(logits, 0, logits.length);
+            sumLogprob += logits[token] - total;
+            wordsLogprob += vocabulary.spells(token) ? logits[token] - total : 0;
+            if (!written.isEmpty() && vocabulary.spells(written.getLast())) {
+                sentenceEnd = closingShare(logits, total);
+            }
+            boolean ended = token == vocabulary.endOfText;
+            if (!ended) {
                 written.add(token);
             }
-            if (complete || steps >= budget || (stopAtRepeat && repeats(written))) {
-                return new Hypothesis(List.copyOf(written), complete, language, sumLogprob / steps, noSpeechProb);
+            if (hints.hasty() && wordsLogprob < Math.log(MIN_HASTY_LIKELIHOOD)) {
+                return new Hypothesis(withoutLastWord(written), true, language, sumLogprob / steps, noSpeechProb);
+            }
+            if (ended || steps >= budget) {
+                // Whisper leaves some languages without punctuation, so only in English does the lack of it tell.
+                return new Hypothesis(
+                        List.copyOf(written),
+                        ended || hints.hasty(),
+                        language,
+                        sumLogprob / steps,
+                        noSpeechProb,
+                        ended && language.equals(Hints.ENGLISH)
+                                ? OptionalDouble.of(sentenceEnd)
+                                : OptionalDouble.empty(),
+                        List.of());
             }
             logits = decoder.feed(token);
         }
+    }
+
+    private double closingShare(float[] logits, double total) {
+        return Stream.of(".", "?", "!")
+                .flatMapToInt(mark -> Arrays.stream(vocabulary.encode(mark)))
+                .mapToDouble(mark -> Math.exp(logits[mark] - total))
+                .sum();
+    }
+
+    private List<Integer> withoutLastWord(List<Integer> written) {
+        int start = written.size() - 1;
+        while (start > 0 && !vocabulary.decode(List.of(written.get(start))).startsWith(" ")) {
+            start--;
+        }
+        return List.copyOf(written.subList(0, start));
     }
 
     /** Feeds the rest of the opening, and returns the logits for the transcript's first token. */
@@ -92,9 +133,5 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
         }
         int[] read = Ints.concat(new int[] {vocabulary.noTimestamps}, text);
         return written.timed(Alignment.onsets(decoder.attend(read, audioPositions), read.length, audioPositions));
-    }
-
-    private boolean repeats(List<Integer> written) {
-        return Repetition.surplus(written.stream().filter(vocabulary::isText).toList()) > 0;
     }
 }

@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param language Whisper's code for it, or empty to detect it
  * @param soFar the language that was detected last
  * @param prompt the tokens of the text that precedes each window
- * @param hasty whether the first few words will do, and none is better than a second try
+ * @param hasty whether the first few words will do, and none is better than a doubtful one
  */
 record Hints(
         Optional<String> language,

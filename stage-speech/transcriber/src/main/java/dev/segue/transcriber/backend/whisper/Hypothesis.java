@@ -1,12 +1,14 @@
 package dev.segue.transcriber.backend.whisper;
 
 import java.util.List;
+import java.util.OptionalDouble;
 
 /**
  * What one pass over one window wrote.
  *
  * @param tokens text and times, without the end token
  * @param complete whether the model ended it; if not, it looped or ran out of room
+ * @param sentenceEnd how likely a full stop or the like was after the last word
  * @param onsets the position at which each token of text begins, and then the last one ends; empty unless it was asked for
  */
 record Hypothesis(
@@ -15,6 +17,7 @@ record Hypothesis(
         String language,
         double avgLogprob,
         double noSpeechProb,
+        OptionalDouble sentenceEnd,
         List<Integer> onsets)
         implements Heard {
     /** OpenAI's bound, under which a transcript is more often wrong than right. */
@@ -24,11 +27,11 @@ record Hypothesis(
     private static final double NO_SPEECH = 0.6;
 
     Hypothesis(List<Integer> tokens, boolean complete, String language, double avgLogprob, double noSpeechProb) {
-        this(tokens, complete, language, avgLogprob, noSpeechProb, List.of());
+        this(tokens, complete, language, avgLogprob, noSpeechProb, OptionalDouble.empty(), List.of());
     }
 
     Hypothesis timed(List<Integer> found) {
-        return new Hypothesis(tokens, complete, language, avgLogprob, noSpeechProb, found);
+        return new Hypothesis(tokens, complete, language, avgLogprob, noSpeechProb, sentenceEnd, found);
     }
 
     boolean confident() {

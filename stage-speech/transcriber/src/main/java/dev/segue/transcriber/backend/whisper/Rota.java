@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class Rota<S> {
     static final int LANES = 4;
 
-    /** Fifteen seconds, in positions. */
-    private static final int LONG_WINDOW = 750;
+    /** Twelve seconds, in positions. */
+    private static final int LONG_WINDOW = 600;
 
     private final Consumer<List<S>> stepTogether;
     private final List<Seat> seats = new ArrayList<>();

@@ -47,6 +47,13 @@ final class Segments {
             }
         }
         segments.removeIf(segment -> segment.getText().codePoints().noneMatch(Character::isLetterOrDigit));
+        if (!segments.isEmpty()) {
+            hypothesis
+                    .sentenceEnd()
+                    .ifPresent(likelihood -> segments.add(segments.removeLast().toBuilder()
+                            .setSentenceEndProb((float) likelihood)
+                            .build()));
+        }
         return segments;
     }
 

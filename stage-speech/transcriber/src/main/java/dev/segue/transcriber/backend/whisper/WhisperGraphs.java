@@ -1,6 +1,7 @@
 package dev.segue.transcriber.backend.whisper;
 
 import static dev.segue.models.onnx.ElementType.FLOAT;
+import static dev.segue.models.onnx.ElementType.INT64;
 
 import dev.segue.models.Safetensors;
 import dev.segue.models.onnx.Layers;
@@ -16,6 +17,17 @@ import java.nio.file.Path;
  */
 record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precision) {
     static final String MEL = "mel";
+    /** For each position that is encoded: the row of the convolved spectrogram that it takes, and its place in the window. */
+    static final String ROWS = "rows";
+
+    static final String PLACES = "places";
+
+    /** What attention adds to its score for each of them. The decoder takes it too. */
+    static final String LOG_WEIGHTS = "log_weights";
+
+    /** The last block's output. */
+    static final String STATES = "states";
+
     static final String EMBEDDED = "embedded";
     static final String LOGITS = "logits";
     static final String TOKEN_TABLE = "model.decoder.embed_tokens";
@@ -39,7 +51,7 @@ record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precis
         return cache + "." + index / 2 + (index % 2 == 0 ? ".key" : ".value");
     }
 
-    /** From a log-mel spectrogram of any even length up to the full window, to each decoder layer's view of it. */
+    /** From a log-mel spectrogram of any even length up to the full window, to each decoder layer's view of some of its positions. */
     void writeEncoder(Path file) throws IOException {
         weights.tensor("model.encoder.conv1.weight").expect(config.width(), config.melBands(), 3);
         try (OnnxGraph graph = new OnnxGraph(file)) {
@@ -48,15 +60,19 @@ record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precis
             String halved = convolve(layers, convolve(layers, mel, "model.encoder.conv1", 1), "model.encoder.conv2", 2);
             String x = graph.node("Transpose", halved).ints("perm", 0, 2, 1).output();
 
-            String length = graph.node("Shape", halved).attribute("start", 2).output();
+            x = graph.node("Gather", x, graph.input(ROWS, INT64, "positions"))
+                    .attribute("axis", 1)
+                    .output();
             String positions = graph.floats(weights.tensor("model.encoder.embed_positions.weight")
                     .expect(config.audioPositions(), config.width()));
-            x = graph.op("Add", x, graph.op("Slice", positions, graph.longs(0), length, graph.longs(0)));
+            x = graph.op("Add", x, graph.op("Gather", positions, graph.input(PLACES, INT64, "positions")));
+            String scores = layers.keyScores(x, graph.input(LOG_WEIGHTS, FLOAT, "positions"));
 
             TransformerBlock block = block(layers, config.encoderHeads(), Precision.FLOAT32);
             for (int layer = 0; layer < config.encoderLayers(); layer++) {
-                x = block.apply(x, "model.encoder.layers." + layer + ".");
+                x = block.apply(x, "model.encoder.layers." + layer + ".", scores);
             }
+            graph.output(STATES, FLOAT, x);
             x = layers.layerNorm(x, "model.encoder.layer_norm", EPSILON);
 
             String byHead = graph.longs(1, -1, config.decoderHeads(), config.decoderHeadWidth());

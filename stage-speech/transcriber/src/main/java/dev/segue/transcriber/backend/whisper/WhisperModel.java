@@ -33,15 +33,17 @@ final class WhisperModel implements Acoustics, AutoCloseable {
 
     private final WhisperConfig config;
     private final List<Head> alignmentHeads;
-    private final LogMel logMel;
+    private final Padding padding;
     private final Embeddings embeddings;
-    private final OnnxSession encoder;
+    private final Encoder encoder;
     private final OnnxSession decoder;
     private final OnnxSession sharedDecoder;
     private final OnnxTensor emptyCache;
 
     /** What a lane with no window attends to. */
     private final OnnxTensor noAudio;
+
+    private final OnnxTensor noAudioWeights = vector(new float[1]);
 
     private final Rota<CachedDecoder> rota = new Rota<>(this::stepTogether);
     private final LongAdder sharedSteps = new LongAdder();
@@ -52,9 +54,9 @@ final class WhisperModel implements Acoustics, AutoCloseable {
                 .valueStream()
                 .map(pair -> new Head(pair.path(0).asInt(), pair.path(1).asInt()))
                 .toList();
-        logMel = new LogMel(config.melBands());
+        padding = Padding.of(files.json(WhisperRecipe.PADDING));
         embeddings = new Embeddings(config, files.file(WhisperRecipe.EMBEDDINGS));
-        encoder = OnnxSession.openForAnyShape(files.file(WhisperRecipe.ENCODER), threads, device);
+        encoder = new Encoder(files.file(WhisperRecipe.ENCODER), config, threads, device);
         decoder = OnnxSession.openForAnyShape(files.file(WhisperRecipe.DECODER), threads, device);
         sharedDecoder = OnnxSession.openForAnyShape(files.file(WhisperRecipe.SHARED_DECODER), threads, device);
         noAudio = OnnxSession.tensor(
@@ -65,15 +67,11 @@ final class WhisperModel implements Acoustics, AutoCloseable {
 
     @Override
     public Decoder listen(float[] samples, int positions, RunControl control) {
-        int frames = FRAMES_PER_POSITION * positions;
+        Padding.Layout layout = padding.after(positions);
         Rota<CachedDecoder>.Seat seat = rota.join(positions, control);
         try {
-            return seat.alone(() -> {
-                float[] features = logMel.compute(samples, frames, control::terminated);
-                try (OnnxTensor mel = OnnxSession.tensor(FloatBuffer.wrap(features), 1, config.melBands(), frames)) {
-                    return new CachedDecoder(encoder.run(Map.of(WhisperGraphs.MEL, mel), control), seat, control);
-                }
-            });
+            return seat.alone(() -> new CachedDecoder(
+                    encoder.run(samples, layout, control), vector(layout.logWeights()), seat, control));
         } catch (RuntimeException | Error e) {
             seat.close();
             throw e;
@@ -98,8 +96,9 @@ final class WhisperModel implements Acoustics, AutoCloseable {
                 Floats.concat(windows.stream().map(window -> window.embedded).toArray(float[][]::new));
         rows = shared ? Arrays.copyOf(rows, lanes * config.width()) : rows;
         for (int lane = 0; lane < lanes; lane++) {
+            boolean used = lane < windows.size();
+            inputs.put(DecoderGraph.logWeights(lane), used ? windows.get(lane).logWeights : noAudioWeights);
             for (int index = 0; index < 2 * config.decoderLayers(); index++) {
-                boolean used = lane < windows.size();
                 inputs.put(
                         DecoderGraph.name(lane, WhisperGraphs.AUDIO, index),
                         used ? windows.get(lane).heard(index) : noAudio);
@@ -134,10 +133,15 @@ final class WhisperModel implements Acoustics, AutoCloseable {
     public void close() {
         emptyCache.close();
         noAudio.close();
+        noAudioWeights.close();
         sharedDecoder.close();
         decoder.close();
         encoder.close();
         embeddings.close();
+    }
+
+    private static OnnxTensor vector(float[] values) {
+        return OnnxSession.tensor(FloatBuffer.wrap(values), values.length);
     }
 
     private static OnnxTensor output(OrtSession.Result result, String name) {
@@ -155,6 +159,7 @@ final class WhisperModel implements Acoustics, AutoCloseable {
 
     private final class CachedDecoder implements Decoder {
         private final OrtSession.Result audio;
+        private final OnnxTensor logWeights;
         private final Rota<CachedDecoder>.Seat seat;
         private final RunControl control;
         private @Nullable Outputs previous;
@@ -163,8 +168,10 @@ final class WhisperModel implements Acoustics, AutoCloseable {
         private float[] embedded = {};
         private float[] logits = {};
 
-        CachedDecoder(OrtSession.Result audio, Rota<CachedDecoder>.Seat seat, RunControl control) {
+        CachedDecoder(
+                OrtSession.Result audio, OnnxTensor logWeights, Rota<CachedDecoder>.Seat seat, RunControl control) {
             this.audio = audio;
+            this.logWeights = logWeights;
             this.seat = seat;
             this.control = control;
         }
@@ -216,6 +223,8 @@ final class WhisperModel implements Acoustics, AutoCloseable {
                 made.add(OnnxSession.tensor(
                         FloatBuffer.wrap(embeddings.embed(new int[] {token}, 0)), 1, 1, config.width()));
                 Map<String, OnnxTensor> inputs = new HashMap<>(Map.of(WhisperGraphs.EMBEDDED, made.getFirst()));
+                made.add(vector(new float[to - from]));
+                inputs.put(DecoderGraph.logWeights(0), made.getLast());
                 for (int index = 0; index < 2 * config.decoderLayers(); index++) {
                     made.add(slice(heard(index), from, to));
                     inputs.put(DecoderGraph.name(0, WhisperGraphs.AUDIO, index), made.getLast());
@@ -283,6 +292,7 @@ final class WhisperModel implements Acoustics, AutoCloseable {
             seat.close();
             releasePrevious();
             audio.close();
+            logWeights.close();
         }
 
         private void releasePrevious() {

@@ -19,12 +19,13 @@ final class WhisperRecipe {
     static final String ENCODER = "encoder.onnx";
     static final String DECODER = "decoder.onnx";
     static final String SHARED_DECODER = "shared-decoder.onnx";
+    static final String PADDING = "padding.json";
     static final String EMBEDDINGS = "embeddings.f16";
     static final String VOCABULARY = "vocabulary.bin";
 
     static final String ALIGNMENT_HEADS = "alignment-heads.json";
 
-    private static final int VERSION = 2 + Layers.INT8_VERSION;
+    private static final int VERSION = 3 + Layers.INT8_VERSION;
     private static final int STEPS = 4;
 
     private WhisperRecipe() {}
@@ -52,6 +53,11 @@ final class WhisperRecipe {
             WhisperGraphs graphs = new WhisperGraphs(config, weights, precision);
             progress.report(label, 1, STEPS);
             graphs.writeEncoder(folder.resolve(ENCODER));
+            try (Encoder encoder = new Encoder(
+                    folder.resolve(ENCODER), config, Runtime.getRuntime().availableProcessors(), "cpu")) {
+                Files.writeString(
+                        folder.resolve(PADDING), encoder.padding().toJson().toString());
+            }
             progress.report(label, 2, STEPS);
             var decoders =
                     new WhisperGraphs(config, weights, precision == Precision.INT8 ? Precision.INT8_ALONE : precision);

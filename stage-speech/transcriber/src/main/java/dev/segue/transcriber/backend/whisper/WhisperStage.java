@@ -94,13 +94,7 @@ final class WhisperStage implements Stage<TranscribeRequest, TranscribeResponse>
 
     @Override
     public Map<String, Long> counters() {
-        return Map.of(
-                "windows",
-                recogniser.windows(),
-                "window_fallbacks",
-                recogniser.fallbacks(),
-                "shared_steps",
-                model.sharedSteps());
+        return Map.of("windows", recogniser.windows(), "shared_steps", model.sharedSteps());
     }
 
     @Override

@@ -24,6 +24,8 @@ final class WhisperVocabulary {
             "'(?:[stmd]|re|ve|ll)| ?\\p{L}{1,40}| ?\\p{N}{1,40}| ?[^\\s\\p{L}\\p{N}]{1,40}|\\s{1,40}(?!\\S)|\\s",
             Pattern.UNICODE_CHARACTER_CLASS);
 
+    private static final Pattern MARKS = Pattern.compile("[\\p{P}\\s]+");
+
     final int endOfText;
     final int startOfTranscript;
     final int transcribe;
@@ -70,6 +72,11 @@ final class WhisperVocabulary {
 
     boolean isText(int token) {
         return token < endOfText;
+    }
+
+    /** Whether it is part of a word: text, but neither space nor punctuation. */
+    boolean spells(int token) {
+        return isText(token) && !MARKS.matcher(decode(List.of(token))).matches();
     }
 
     boolean isTimestamp(int token) {

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,16 +22,15 @@ class RecogniserTest {
     private final List<Integer> fed = new ArrayList<>();
 
     @ParameterizedTest
-    @CsvSource({"512, 2, 500", "512, 12, 750", "384, 2, 750", "512, 28, 1500"})
-    void theWindowFollowsTheClipAndTheModel(int width, int lengthS, int positions) {
-        assertThat(text(recognise(config(width, true), lengthS, DETECT, _ -> "Oui")))
-                .isEqualTo("Oui");
+    @CsvSource({"2, 125", "12, 625", "30, 1500"})
+    void theEncodersWorkFollowsTheClip(int lengthS, int positions) {
+        assertThat(text(recognise(config(512, true), lengthS, DETECT, "Oui"))).isEqualTo("Oui");
         assertThat(windows).containsExactly(positions);
     }
 
     @Test
     void theLanguageIsDetectedInTheSamePass() {
-        assertThat(recognise(config(512, true), 2, DETECT, _ -> "A").language()).isEqualTo("fr");
+        assertThat(recognise(config(512, true), 2, DETECT, "A").language()).isEqualTo("fr");
         assertThat(windows).hasSize(1);
         assertThat(fed)
                 .containsExactly(
@@ -41,29 +39,20 @@ class RecogniserTest {
 
     @Test
     void anEnglishOnlyModelGetsThePromptButNoLanguageOrTask() {
-        recognise(config(512, false), 2, new Hints(Optional.of("en"), List.of(7), false), _ -> "A");
+        recognise(config(512, false), 2, new Hints(Optional.of("en"), List.of(7), false), "A");
         assertThat(fed)
                 .containsExactly(LETTERS.startOfPrompt, 7, LETTERS.startOfTranscript, LETTERS.noTimestamps, (int) 'A');
     }
 
     @Test
-    void aLoopInTheShortWindowFallsBackToTheFullOne() {
-        Hypothesis result = recognise(config(512, true), 2, DETECT, window -> window < 1500 ? "Why? Why? " : "Why?");
-        assertThat(text(result)).isEqualTo("Why?");
-        assertThat(windows).containsExactly(500, 1500);
-    }
-
-    @Test
-    void aSpeakersOwnRepetitionStandsInTheFullWindow() {
-        assertThat(text(recognise(config(512, true), 2, DETECT, _ -> "Why? Why? ")))
-                .isEqualTo("Why? Why? ");
+    void aSpeakersOwnRepetitionStands() {
+        assertThat(text(recognise(config(512, true), 2, DETECT, "Why? Why? "))).isEqualTo("Why? Why? ");
     }
 
     @Test
     void anEndlessLoopStopsWithinTheContextEvenAfterALongPrompt() {
         Hints prompted = new Hints(Optional.of("en"), Fixtures.tokens("p".repeat(223)), false);
-        assertThat(recognise(config(512, true), 30, prompted, _ -> "la".repeat(500))
-                        .complete())
+        assertThat(recognise(config(512, true), 30, prompted, "la".repeat(500)).complete())
                 .isFalse();
         assertThat(fed).hasSizeBetween(440, 448);
     }
@@ -91,10 +80,10 @@ class RecogniserTest {
         return LETTERS.decode(hypothesis.tokens());
     }
 
-    private Hypothesis recognise(WhisperConfig config, int lengthS, Hints hints, IntFunction<String> textByWindow) {
+    private Hypothesis recognise(WhisperConfig config, int lengthS, Hints hints, String text) {
         Acoustics scripted = (_, positions, _) -> {
             windows.add(positions);
-            return new Reciter(textByWindow.apply(positions));
+            return new Reciter(text);
         };
         return (Hypothesis) new Recogniser(scripted, config, LETTERS)
                 .recognise(new Excerpt(0, new float[lengthS * RATE], true), hints, new RunControl());
