@@ -1,6 +1,7 @@
 package dev.segue.gateway.session;
 
 import dev.segue.gateway.time.NanoClock;
+import dev.segue.gateway.turn.Images;
 import dev.segue.v1.End;
 import dev.segue.v1.Failure;
 import dev.segue.v1.FailureCode;
@@ -30,7 +31,7 @@ final class Pictures {
     /** A frame older than this no longer shows what the speaker is asking about. */
     private static final long STAND_IN_NANOS = Duration.ofSeconds(10).toNanos();
 
-    /** What the vision stage blames when it cannot read an image. */
+    /** What a stage blames when it cannot read an image. */
     private static final Set<String> IMAGE_PARAMS = Set.of("image", "max_pixels");
 
     private final History history;
@@ -85,15 +86,15 @@ final class Pictures {
     }
 
     /**
-     * Learns from the end of a request that showed these images. A damaged one would fail every later reply too, so the
-     * images that may be to blame leave the history.
+     * Learns from the end of a request that showed these images. A damaged one would fail every later reply too, so it
+     * leaves the history. If the failure does not say which one that is, all that may be to blame do.
      *
      * @return whether any that left was more than a frame
      */
     boolean learn(Unseen shown, End end) {
         boolean lostPhoto = false;
         for (Entry entry : shown.arrivedNanos().keySet()) {
-            if (isAboutAnImage(end.getFailure()) && unseen.remove(entry) != null) {
+            if (blames(end.getFailure(), entry) && unseen.remove(entry) != null) {
                 lostPhoto |= !frame().equals(Optional.of(entry));
                 history.remove(entry);
             } else if (!end.hasFailure() && end.getFinishReason() != FinishReason.FINISH_REASON_ABORT) {
@@ -134,7 +135,10 @@ final class Pictures {
         }
     }
 
-    private static boolean isAboutAnImage(Failure failure) {
+    private static boolean blames(Failure failure, Entry entry) {
+        if (!failure.getImageSha256().isEmpty()) {
+            return entry.images().stream().map(Images::sha256).anyMatch(failure.getImageSha256()::equals);
+        }
         return failure.getCode() == FailureCode.FAILURE_CODE_INVALID_REQUEST
                 && IMAGE_PARAMS.contains(failure.getParam());
     }

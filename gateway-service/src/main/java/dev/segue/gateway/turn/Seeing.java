@@ -3,9 +3,11 @@ package dev.segue.gateway.turn;
 import dev.segue.gateway.routing.StageCall;
 import dev.segue.gateway.turn.ValidRequest.Placed;
 import dev.segue.operations.memory.Allotment;
+import dev.segue.proto.SegueException;
 import dev.segue.proto.StageMethod;
 import dev.segue.v1.EncodeRequest;
 import dev.segue.v1.EncodeResponse;
+import dev.segue.v1.FailureCode;
 import dev.segue.v1.Fill;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +32,16 @@ final class Seeing implements Runnable {
     public void run() {
         for (Placed<EncodeRequest> medium : media) {
             passedOn = 0;
-            lane.call(StageMethod.ENCODE, call -> encode(call, medium), _ -> true);
+            try {
+                lane.call(StageMethod.ENCODE, call -> encode(call, medium), _ -> true);
+            } catch (SegueException e) {
+                throw e.code() == FailureCode.FAILURE_CODE_INVALID_REQUEST
+                                && medium.media().hasImage()
+                        ? new SegueException(e.failure().toBuilder()
+                                .setImageSha256(Images.sha256(medium.media().getImage()))
+                                .build())
+                        : e;
+            }
         }
         lane.done();
         fills.end();

@@ -156,6 +156,18 @@ class SessionTest {
     }
 
     @Test
+    void aDamagedPhotoTakesNoOtherWithIt() {
+        caller.add(image("before"));
+        String damaged = caller.add(image("broken"));
+        caller.add(image("after"));
+        caller.send(command().setRespond(StartReply.getDefaultInstance()));
+
+        assertThat(caller.until(EventCase.DELETED).getDeleted()).isEqualTo(damaged);
+        caller.catchUp();
+        assertThat(caller.ask("Compare.").getMessage().getParts(0).getText()).isEqualTo("before after Compare.");
+    }
+
+    @Test
     void aCameraKeepsOneFrameAndNeverDelaysAReply() {
         for (String frame : List.of("zero", "one", "two", "seen")) {
             caller.mesh.pass(Duration.ofSeconds(1));
