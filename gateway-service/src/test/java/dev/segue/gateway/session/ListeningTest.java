@@ -9,6 +9,9 @@ import com.google.common.primitives.Floats;
 import com.google.protobuf.ByteString;
 import dev.segue.deployment.StageRole;
 import dev.segue.deployment.plan.StagePlan;
+import dev.segue.gateway.floor.Remarks;
+import dev.segue.gateway.testing.ClockedPipeline;
+import dev.segue.gateway.testing.FakeStages;
 import dev.segue.gateway.testing.FakeTranscriber;
 import dev.segue.gateway.testing.Pipelines;
 import dev.segue.media.G711;
@@ -31,6 +34,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The floor's moves, as a session makes them with its stages. */
 class ListeningTest {
@@ -81,6 +86,24 @@ class ListeningTest {
         assertThat(caller.kept(reply)).isEqualTo(STORY);
         caller.ask("And?");
         assertThat(caller.lastPromptTexts()).containsExactly(STORY, STORY, "And?");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', true", "en-GB, true", "de, false"})
+    void onlyEnglishOverAReplyIsPrimedWithMurmurs(String language, boolean primed) {
+        caller.configure(SessionSettings.newBuilder().setLanguage(language));
+        caller.ask(STORY);
+        List<String> prompts = new CopyOnWriteArrayList<>();
+        transcriber.hearWith(recording -> {
+            prompts.add(recording.getPrompt());
+            return "Stop.";
+        });
+
+        caller.send(command().setAudio(ByteString.copyFrom(Pcm16.encode(Caller.vowel(24_000, 500)))));
+        caller.pause(600);
+        caller.until(EventCase.HEARD);
+
+        assertThat(prompts).startsWith(primed ? Remarks.PRIMER : "").endsWith("");
     }
 
     @Test
@@ -152,6 +175,18 @@ class ListeningTest {
 
         assertThat(caller.until(EventCase.HEARD).getHeard().getTranscript().getText())
                 .isEqualTo("Still there?");
+    }
+
+    @Test
+    void aPipelineThatCannotHearSaysSoAndStillAnswersText() {
+        try (Caller deaf = new Caller(new ClockedPipeline(FakeStages.YAML.replaceAll(".*whisper.*\n", ""), 1))) {
+            deaf.send(command().setAudio(ByteString.copyFrom(Pcm16.encode(Caller.vowel(24_000, 500)))));
+            deaf.pause(700);
+
+            assertThat(deaf.until(EventCase.HEARD).getHeard().getFailure().getMessage())
+                    .contains("transcriber");
+            assertThat(deaf.ask("Typed.").getMessage().getParts(0).getText()).isEqualTo("Typed.");
+        }
     }
 
     @Test

@@ -30,7 +30,6 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
      * Searches to the end of the text.
      *
      * @param audioPositions the length of the audio without its padding
-     *
      */
     Hypothesis run(Decoder decoder, Hints hints, int audioPositions) {
         // The step after the start token tells both the language and whether there is speech, unswayed by any prompt.

@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Transcribes one excerpt, in one pass. */
 final class Recogniser {
     /** The half second after the speech still depends on it, so it is not left to the {@link Padding}. */
-    private static final int MARGIN_POSITIONS = 25;
+    static final int MARGIN_POSITIONS = 25;
 
     private final Acoustics acoustics;
     private final WhisperConfig config;

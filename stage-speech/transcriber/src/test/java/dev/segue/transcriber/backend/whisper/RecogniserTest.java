@@ -49,6 +49,14 @@ class RecogniserTest {
         assertThat(text(recognise(config(512, true), 2, DETECT, "Why? Why? "))).isEqualTo("Why? Why? ");
     }
 
+    /** The reciter is in doubt of each capital X. */
+    @ParameterizedTest
+    @CsvSource({"'no wait', 'no wait'", "'no waXt', no", "'nX wait', ''", "'a b c d e f g', 'a b c d '"})
+    void aHastySearchWritesOnlyItsFirstSureWords(String said, String written) {
+        Hints hasty = new Hints(Optional.of("en"), Optional.empty(), List.of(), false, true, false, false);
+        assertThat(text(recognise(config(512, true), 2, hasty, said))).isEqualTo(written);
+    }
+
     @Test
     void anEndlessLoopStopsWithinTheContextEvenAfterALongPrompt() {
         Hints prompted = new Hints(Optional.of("en"), Fixtures.tokens("p".repeat(223)), false);
@@ -104,7 +112,8 @@ class RecogniserTest {
             int next = fed.size() - 1 - fed.indexOf(LETTERS.noTimestamps);
             float[] logits = new float[LETTERS.firstTimestamp + 1501];
             if (fed.contains(LETTERS.noTimestamps)) {
-                logits[next < text.length() ? text.charAt(next) : LETTERS.endOfText] = 20;
+                int token = next < text.length() ? text.charAt(next) : LETTERS.endOfText;
+                logits[token] = token == 'X' ? 2 : 20;
             } else {
                 logits[FRENCH] = 20;
             }

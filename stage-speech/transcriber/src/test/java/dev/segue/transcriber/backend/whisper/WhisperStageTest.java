@@ -136,6 +136,25 @@ class WhisperStageTest {
     }
 
     @Test
+    void aSentenceThatIsBrokenOffIsLessLikelyToHaveEnded() {
+        float[] whole = Fixtures.samples("france.flac");
+        double lastWordS = segments(open(pcm(whole, RATE).setWordTimes(true), false))
+                .getLast()
+                .getWordsList()
+                .getLast()
+                .getStartS();
+        float[] broken = Fixtures.join(Arrays.copyOf(whole, (int) (lastWordS * RATE)), new float[RATE / 10]);
+
+        assertThat(segments(open(pcm(whole, RATE), false)).getLast().getSentenceEndProb())
+                .isGreaterThan(0.87f);
+        assertThat(segments(open(pcm(broken, RATE), false)).getLast().getSentenceEndProb())
+                .isBetween(0.001f, 0.72f);
+        assertThat(segments(open(file("german.flac"), false)))
+                .isNotEmpty()
+                .noneMatch(TranscriptSegment::hasSentenceEndProb);
+    }
+
+    @Test
     void silenceAndSteadyNoiseGiveNoWordsAndCostNoWindow() {
         long before = windows();
         assertThat(words(open(file("fan-5s.wav"), false))).isEmpty();
