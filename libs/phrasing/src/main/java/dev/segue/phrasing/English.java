@@ -19,6 +19,11 @@ final class English implements Language {
     private static final Pattern FRACTION = Pattern.compile("[1-7]/[2-8]");
     private static final Pattern PLURAL_NOUN = Pattern.compile("\\p{Ll}{2,}[^aisu]s|people|men|women|children|feet");
 
+    /** A voice names the letters of a word that has no vowel, so these become the nearest hums that it can say. */
+    private static final Pattern ASSENTING_HUM = Pattern.compile("[Mm]m*-?h+m+");
+
+    private static final Pattern HUM = Pattern.compile("[Hh]m+|Mm+|mmm+");
+
     private static final Set<String> SCALES = Set.of("thousand", "million", "billion", "trillion");
     private static final Set<String> BEFORE_YEAR = Set.of("in", "since", "until", "year", "during", "circa");
     private static final Set<String> BEFORE_NUMERAL = Set.of(
@@ -85,6 +90,8 @@ final class English implements Language {
         String words = switch (core) {
             case "w/" -> "with";
             case "w/o" -> "without";
+            case String _ when ASSENTING_HUM.matcher(core).matches() -> "uh-huh";
+            case String _ when HUM.matcher(core).matches() -> "hmm";
             default -> core.chars().allMatch(Character::isLetter) ? core : Symbols.spell(core);
         };
         boolean opensDate = next.startsWithDigit() && Abbreviations.month(core).isPresent();

@@ -42,6 +42,7 @@ final class EnglishTest {
             It is 5 in. long, 5 in all => It is five inches long, five in all.
             US$3 trillion or US$5 => three trillion dollars or five dollars.
             Call (555) 123-4567 => Call, five five five, one two three, four five six seven.
+            Mhm, mm-hmm. Hm, mmm, in mm => uh-huh, uh-huh. hmm, hmm, in mm.
             Open 24/7 => Open twenty four seven.
             A 5-year-old with COVID-19 => A five year-old with COVID nineteen.
             Call 555-123-4567 => Call five five five, one two three, four five six seven.
