@@ -38,7 +38,7 @@ public final class Floor {
     private static final int NEXT_PEEK_MS = 4 * FRAME_MS;
 
     /** A voice that goes on for this long is a turn, whatever its words. */
-    private static final int SURELY_A_TURN_MS = 18 * FRAME_MS;
+    private static final int SURELY_A_TURN_MS = 21 * FRAME_MS;
 
     /** Unless they have all been murmurs so far, as in "Oh, I see". */
     private static final int LONGEST_MURMUR_MS = 36 * FRAME_MS;

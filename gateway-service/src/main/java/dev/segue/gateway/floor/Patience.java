@@ -12,16 +12,19 @@ final class Patience {
     private static final int UNSURE_MS = 1200;
     private static final int UNFINISHED_MS = 2400;
 
-    /** Nearly every finished sentence has this closure, and hardly any that was broken off. */
-    private static final double SURE_CLOSURE = 0.87;
+    /** Nine in ten finished sentences have this closure, and one in twenty that were broken off. */
+    private static final double SURE_CLOSURE = 0.8;
 
     /** After a word or two, as in "Yes" or "On Friday", the transcriber is in doubt whether to punctuate at all. */
-    private static final double SURE_CURT_CLOSURE = 0.62;
+    private static final double SURE_CURT_CLOSURE = 0.55;
 
     private static final int CURT_WORDS = 2;
 
-    /** How much less closure a wholly finished tone asks for. Of the two, the tone is far more often wrong. */
-    private static final double TONE_WEIGHT = 0.15;
+    /**
+     * How much less closure a wholly finished tone asks for. The tone is the more often wrong, and on a CPU judging it
+     * holds the reply up by a tenth of a second, so it decides only the close cases.
+     */
+    private static final double TONE_WEIGHT = 0.08;
 
     private Patience() {}
 

@@ -24,19 +24,20 @@ public final class Remarks {
     /** How transcribers describe a noise. */
     private static final Pattern DESCRIPTION = Pattern.compile("\\[[^]]*]|\\([^)]*\\)|\\*[^*]*\\*");
 
-    /** The many spellings of "mm-hm", "uh-huh", "oh" and a laugh. */
+    /** The many spellings of "mm-hm", "uh-huh", "oh", "ah" and a laugh. */
     private static final Pattern HUM =
-            Pattern.compile("[mh]+|h*[aeu]+[hm]+[au]*[hm]*|h[aeu]+|o+h*|a+w+|(?:h[ae])+h?|ahem|aha|mhmm?");
+            Pattern.compile("[mh]+|h*[aeu]+[hm]+[au]*[hm]*|h[aeu]+|o+h*|a+w+|a*r+|(?:h[ae])+h?|ahem|aha|mhmm?");
 
     /** These sound like a hum, and mean "no" and "what?". */
     private static final Pattern PROTEST = Pattern.compile("(?i)\\buh[- ]uh\\b|^\\W*huh\\?");
 
+    /** Or only the start of one, which is all that a glimpse may hold. */
     private static final Pattern ASSENT = Pattern.compile(
-            "\\b(?:i see|i know|got it|all right|of course|thank you|go on|makes sense|that's right)\\b");
+            "\\b(?:i see|i know|got it|all right|of course|thank you|go on|makes sense|that's right)\\b|^(?:i|got|all|of|thank)$");
 
     /** With "yet", which is how a curt "yep" is heard. */
     private static final Set<String> ASSENTS = words(
-            "yeah yea yes yep yet yup ya ok okay right alright sure true good great nice cool wow fine exactly indeed gotcha interesting thanks ja oui si sí да");
+            "yeah yea yay yes yep yet yup ya ok okay right alright sure true good great nice cool wow fine exactly indeed gotcha interesting thanks ja oui si sí да");
 
     private static final Set<String> OBJECTIONS =
             words("stop no nope wait hold hang sorry excuse pardon actually but enough quiet cancel");

@@ -76,6 +76,8 @@ final class Dictation {
     /** Less than two seconds is too little to tell a language by. */
     private static final int TELLING_BYTES = 2 * Reel.RATE_HZ * Pcm16.BYTES_PER_SAMPLE;
 
+    private static final double MEANT_CLOSURE = 0.7;
+
     private final SessionRequests requests;
     private final Alarms alarms;
     private final String usualLanguage;
@@ -227,7 +229,11 @@ final class Dictation {
                     !before.getText().isEmpty() ? before.getLanguage() : piece.ranAhead ? usualLanguage : "");
         }
         if (!before.getText().isEmpty()) {
-            List<String> words = Splitter.on(' ').splitToList(Transcripts.unclosed(before.getText()));
+            // A transcriber punctuates as its prompt does, and closes every piece. So a mark stays only where it is
+            // meant.
+            boolean closed = Transcripts.closure(before).orElse(0) >= MEANT_CLOSURE;
+            List<String> words =
+                    Splitter.on(' ').splitToList(closed ? before.getText() : Transcripts.unclosed(before.getText()));
             recording.setPrompt((recording.getPrompt() + " "
                             + String.join(" ", words.subList(Math.max(0, words.size() - CONTEXT_WORDS), words.size())))
                     .strip());

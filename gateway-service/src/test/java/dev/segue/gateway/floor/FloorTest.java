@@ -38,8 +38,8 @@ low +10 -3 [Is it open?] ~0.9 -20              | Announce@96 Pause@416 Expect@41
 high +10 -3 [I want the] ~0.9 -80              | Announce@96 Pause@416 Expect@928 Finish@1536
 +10 -3 [I want.] ~0.01 -80                     | Announce@96 Pause@416 Expect@416 Finish@1536
 +10 -3 [Is it open?=0.9] -9                    | Announce@96 Pause@416 Expect@416 Finish@544
-+10 -3 [Is it open?=0.8] ~0.9 -9               | Announce@96 Pause@416 Expect@416 Finish@544
-+10 -3 [Is it open?=0.8] ~0.1 -80              | Announce@96 Pause@416 Expect@416 Finish@1536
++10 -3 [Is it open?=0.76] ~0.9 -9              | Announce@96 Pause@416 Expect@416 Finish@544
++10 -3 [Is it open?=0.76] ~0.1 -80             | Announce@96 Pause@416 Expect@416 Finish@1536
 +10 -3 [Where can I find?=0.5] -80             | Announce@96 Pause@416 Expect@928 Finish@1536
 +10 -3 [My name is=0.1] ~0.99 -80              | Announce@96 Pause@416 Expect@928 Finish@1536
 +10 -3 [I would like to.=0.9] -9               | Announce@96 Pause@416 Expect@416 Finish@544
@@ -56,6 +56,7 @@ timer +10 reset -20                            | Announce@96
 timer +10 hangup                               | Announce@96 Finish@320
 playing +8 -3 [Mm-hm.] -20                     | Peek@352 Dismiss@768
 playing +8 -3 [(coughs)] -20                   | Peek@352 Dismiss@768
+playing +8 -3 [All.] +5 -3 [All right.] -20    | Peek@352 Resume@384 Peek@384 Peek@608 Dismiss@1024
 playing +8 -3 [] -20                           | Peek@352 Dismiss@768
 playing +8 -3 [No.] [No.] ~0.9 -20             | Peek@352 Announce@352 Pause@352 Expect@352 Finish@480
 playing +10 [Wait]                             | Peek@288 Announce@320
@@ -63,8 +64,8 @@ playing +10 [Oak] +3 -3 [Okay.] -20            | Peek@288 Peek@416 Peek@512 Dism
 playing +10 [Yeah] +9 [Yeah, but]              | Peek@288 Peek@416 Announce@608
 playing +10 [Oh] +20 -3 [Oh, I see.] -20       | Peek@288 Peek@416 Peek@1056 Dismiss@1472
 playing +10 [Oh] +30                           | Peek@288 Peek@416 Announce@1152
-playing +10 [Oh] +10 [] +1                     | Peek@288 Peek@416 Announce@672
-playing +30                                    | Peek@288 Announce@576
+playing +10 [Oh] +12 [] +1                     | Peek@288 Peek@416 Announce@736
+playing +30                                    | Peek@288 Announce@672
 playing +10 [?]                                | Peek@288 Announce@320
 playing +6 echo -20                            | Dismiss@192
 playing +6 lull                                | Dismiss@192
@@ -91,7 +92,7 @@ idle playing -70 over -40                      | Idle@3264
     void aPauseIsJudgedOnlyIfTheVerdictCouldMatter() {
         assertThat(Stream.of(
                                 "[Is it open?]",
-                                "[Is it open?=0.8]",
+                                "[Is it open?=0.76]",
                                 "[Is it open?=0.9]",
                                 "[Is it open?=0.5]",
                                 "[I want the]",

@@ -147,6 +147,24 @@ class ListeningTest {
                 .isBetween(13_000, 13_200);
     }
 
+    @ParameterizedTest
+    @CsvSource({"0.9, It is late.", "0.3, It is late"})
+    void aPiecePromptsTheNextWithItsFullStopOnlyIfThatWasMeant(double closure, String prompt) {
+        List<String> prompts = new CopyOnWriteArrayList<>();
+        transcriber.findClosure(closure);
+        transcriber.hearWith(recording -> {
+            prompts.add(recording.getPrompt());
+            return "It is late.";
+        });
+
+        caller.send(command()
+                .setAudio(ByteString.copyFrom(Pcm16.encode(Floats.concat(Caller.vowel(24_000, 1000), syllables(7))))));
+        caller.pause(600);
+        caller.until(EventCase.HEARD);
+
+        assertThat(prompts).containsExactly("", prompt);
+    }
+
     @Test
     void aSilentMicrophoneCostsTheTranscriberNothing() {
         caller.pause(5000);

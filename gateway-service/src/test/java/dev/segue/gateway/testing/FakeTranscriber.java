@@ -21,6 +21,7 @@ import io.grpc.ServerMethodDefinition;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -32,6 +33,7 @@ public final class FakeTranscriber extends FakeStage<TranscribeRequest, Transcri
 
     private final AtomicInteger strips = new AtomicInteger();
     private volatile float finished = 1;
+    private volatile OptionalDouble closure = OptionalDouble.empty();
 
     FakeTranscriber() {
         super(StageMethod.TRANSCRIBE);
@@ -40,6 +42,11 @@ public final class FakeTranscriber extends FakeStage<TranscribeRequest, Transcri
     /** How finished every turn sounds. */
     public void judge(float how) {
         finished = how;
+    }
+
+    /** How likely it finds the end of a sentence after every transcript. */
+    public void findClosure(double likelihood) {
+        closure = OptionalDouble.of(likelihood);
     }
 
     /** How many strips it has been asked about. */
@@ -110,6 +117,7 @@ public final class FakeTranscriber extends FakeStage<TranscribeRequest, Transcri
                     .setStartS(second)
                     .setEndS(second + 1)
                     .setText(" " + lines.get(second));
+            closure.ifPresent(likelihood -> segment.setSentenceEndProb((float) likelihood));
             emit(
                     call,
                     TranscribeResponse.newBuilder()
