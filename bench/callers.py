@@ -89,7 +89,8 @@ REPORTED = Lines(
     Describe what | a pension fund does.; She has not | signed it yet.; Would anyone be | able to help me today?
     Before you go | tell me the total.; Who painted | the ceiling of that chapel?
     My parcel has been | stuck for a week.; Help me choose | a birthday present.
-    How often should I | water these plants?; We would prefer | a table outside.; Has the payment gone | through yet?"""),
+    How often should I | water these plants?; We would prefer | a table outside.
+    Has the payment gone | through yet?"""),
     split("Mm-hmm.; Uh-huh, yeah.; Yeah!; Okay, okay.; Oh, I see.; Ah.; Right!; Yup.; Sure, yes.; Oh, okay."),
     split("""
     Stop it.; No, no.; Wait, wait.; Hold on a second.; Please stop.; No, I said Sunday.; Wait, which one?

@@ -110,9 +110,9 @@ def barge(mesh: Mesh, lines: Lines) -> None:
 
 def monologue(mesh: Mesh) -> None:
     waits: dict[int, list[float]] = {3: [], 30: []}
-    for number in range(3):
+    for number in range(7):
         question = mesh.say("Now, after all that, " + QUESTIONS[number].lower())
-        story = mesh.say(" ".join((PASSAGES * 2)[2 * number : 2 * number + 5]).replace(".", ",").lower())
+        story = mesh.say(" ".join((PASSAGES * 2)[number : number + 5]).replace(".", ",").lower())
         for seconds, speech in ((3, question), (30, story + question)):
             with called(mesh, turn_detection=TIMER) as call:
                 waits[seconds].append(call.voice_wait(speech))

@@ -9,9 +9,6 @@ import dev.segue.media.Resampler;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.Pcm;
 import dev.segue.v1.WireFormat;
-import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -23,14 +20,20 @@ public enum Wire {
     PCMU(G711.RATE_HZ, G711.MU_LAW),
     PCMA(G711.RATE_HZ, G711.A_LAW);
 
-    private static final Map<List<Integer>, Resampler> RESAMPLERS = new ConcurrentHashMap<>();
-
     private final int rateHz;
     private final @Nullable G711 law;
+
+    @SuppressWarnings("ImmutableEnumChecker") // A resampler is immutable.
+    private final Resampler inward;
+
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final Resampler outward;
 
     Wire(int rateHz, @Nullable G711 law) {
         this.rateHz = rateHz;
         this.law = law;
+        inward = Resampler.quick(rateHz, Reel.RATE_HZ);
+        outward = new Resampler(Speech.RATE_HZ, rateHz);
     }
 
     public static Wire of(WireFormat format) {
@@ -54,7 +57,7 @@ public enum Wire {
 
     /** Starts a signal that comes in this format and goes onto the reel. */
     public Consumer<ByteString> onto(Reel reel) {
-        Resampler.Stream stream = resampling(rateHz, Reel.RATE_HZ);
+        Resampler.Stream stream = inward.stream();
         return audio -> bySecond(audio, second -> reel.append(stream.push(decode(second))));
     }
 
@@ -63,7 +66,7 @@ public enum Wire {
         if (this == PCM_24K) {
             return UnaryOperator.identity();
         }
-        Resampler.Stream stream = resampling(Speech.RATE_HZ, rateHz);
+        Resampler.Stream stream = outward.stream();
         return pcm -> {
             float[] samples = stream.push(PCM_24K.decode(pcm));
             return UnsafeByteOperations.unsafeWrap(law == null ? Pcm16.encode(samples) : law.encode(samples));
@@ -97,9 +100,5 @@ public enum Wire {
         for (int from = 0; from < audio.size(); from += secondBytes) {
             action.accept(audio.substring(from, Math.min(audio.size(), from + secondBytes)));
         }
-    }
-
-    private static Resampler.Stream resampling(int fromHz, int toHz) {
-        return RESAMPLERS.computeIfAbsent(List.of(fromHz, toHz), _ -> new Resampler(fromHz, toHz)).stream();
     }
 }

@@ -35,6 +35,10 @@ public final class Resampler {
 
     /** Both rates must lie between 1 and 768 kHz. Equal rates pass the samples through unchanged. */
     public Resampler(int fromHz, int toHz) {
+        this(fromHz, toHz, ZERO_CROSSINGS);
+    }
+
+    private Resampler(int fromHz, int toHz, int zeroCrossings) {
         if (Math.min(fromHz, toHz) < MIN_RATE_HZ || Math.max(fromHz, toHz) > MAX_RATE_HZ) {
             throw new IllegalArgumentException("Cannot resample from %d Hz to %d Hz: rates run from %d to %d Hz"
                     .formatted(fromHz, toHz, MIN_RATE_HZ, MAX_RATE_HZ));
@@ -44,9 +48,14 @@ public final class Resampler {
         down = fromHz / divisor;
         double cutoff = CUTOFF * Math.min(1, (double) toHz / fromHz);
         // Even, so that the taps come in fours.
-        reach = 2 * (int) Math.ceil(ZERO_CROSSINGS / cutoff / 2);
+        reach = 2 * (int) Math.ceil(zeroCrossings / cutoff / 2);
         phases = new float[Math.min(up, MAX_PHASES)][];
         Arrays.setAll(phases, phase -> taps((double) phase / phases.length, cutoff, reach));
+    }
+
+    /** For speech that only a model will hear. It takes half the time, and its transition band is twice as wide. */
+    public static Resampler quick(int fromHz, int toHz) {
+        return new Resampler(fromHz, toHz, ZERO_CROSSINGS / 2);
     }
 
     /** How many samples come out in all when {@code inputSamples} go in. */

@@ -44,6 +44,16 @@ class ResamplerTest {
     }
 
     @Test
+    void aQuickOneKeepsSpeechAndRemovesWhatWouldFoldOntoIt() {
+        Resampler quick = Resampler.quick(24_000, 16_000);
+        float[] kept = quick.resample(Signals.tone(5000, 24_000, 24_000));
+        assertThat(Signals.rms(Signals.mix(kept, -1, Signals.tone(5000, 16_000, 16_000)), 200, 15_800))
+                .isLessThan(1e-3);
+        assertThat(Signals.rms(quick.resample(Signals.tone(9500, 24_000, 24_000)), 200, 15_800))
+                .isLessThan(1e-4);
+    }
+
+    @Test
     void refusesAnAbsurdRate() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> new Resampler(0, 16_000))

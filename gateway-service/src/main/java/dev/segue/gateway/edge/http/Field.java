@@ -1,6 +1,5 @@
 package dev.segue.gateway.edge.http;
 
-import com.google.common.base.CharMatcher;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import dev.segue.proto.SegueException;
@@ -18,7 +17,6 @@ import tools.jackson.databind.JsonNode;
  * except to {@link #isNull}. Reading it as what it is not refuses the request, without repeating the value.
  */
 public record Field(String path, JsonNode json) {
-    private static final CharMatcher LINE_BREAKS = CharMatcher.anyOf("\r\n ");
 
     public boolean isPresent() {
         return !json.isMissingNode() && !json.isNull();
@@ -126,8 +124,9 @@ public record Field(String path, JsonNode json) {
 
     /** Decodes {@code text}, which is this value or a part of it. Padding and line breaks are optional. */
     public ByteString base64(String text) {
+        String unwrapped = text.replace("\r", "").replace("\n", "").replace(" ", "");
         try {
-            return UnsafeByteOperations.unsafeWrap(Base64.getDecoder().decode(LINE_BREAKS.removeFrom(text)));
+            return UnsafeByteOperations.unsafeWrap(Base64.getDecoder().decode(unwrapped));
         } catch (IllegalArgumentException _) {
             throw wrong("is not base64");
         }

@@ -38,6 +38,7 @@ record Padding(List<List<Integer>> groups) {
      * @param plain how many of {@code places} count up from 0, each standing for itself
      * @param logWeights what attention adds to its score for each place
      */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
     record Layout(int plain, long[] places, float[] logWeights) {
         static Layout whole(int positions) {
             return new Layout(positions, LongStream.range(0, positions).toArray(), new float[positions]);
