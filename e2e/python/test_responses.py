@@ -7,7 +7,7 @@ from typing import Literal
 import agents
 import pydantic
 import pytest
-from agents.realtime import RealtimeAgent, RealtimeModelSendSessionUpdate, RealtimeRunner
+from agents.realtime import RealtimeAgent, RealtimeModelSendRawMessage, RealtimeModelSendSessionUpdate, RealtimeRunner
 from agents.voice import AudioInput, SingleAgentVoiceWorkflow, VoicePipeline
 from numpy import concatenate, frombuffer
 from openai.types.responses import Response, ResponseStreamEvent
@@ -81,6 +81,11 @@ def test_a_realtime_agent_calls_a_tool_and_says_its_answer(weather, run):
         config = {"url": url, "initial_model_settings": {"tool_choice": "required"}}
         kinds = []
         async with await RealtimeRunner(RealtimeAgent(name="desk", tools=[tool])).run(model_config=config) as session:
+            # The SDK has no setting for this. A small model that samples may ramble for minutes.
+            greedy = {"session": {"type": "realtime", "temperature": 0}}
+            await session.model.send_event(
+                RealtimeModelSendRawMessage({"type": "session.update", "other_data": greedy})
+            )
             await session.send_message(WEATHER)
             async for event in session:
                 assert event.type != "error", event
