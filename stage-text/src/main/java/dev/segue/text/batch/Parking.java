@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** Idle sequences, copied out of the pool and off the heap. The least recently used leaves first. For one thread. */
+/** Idle sequences, copied out of the pool and off the heap. Near copies leave first, and then the least recently used. For one thread. */
 final class Parking implements AutoCloseable {
     record Parked(List<Cell> cells, MemorySegment state, Arena arena) {}
 
@@ -20,6 +20,9 @@ final class Parking implements AutoCloseable {
 
     /** Each prompt is compared with them all. */
     private static final int MAX_ENTRIES = 256;
+
+    /** The end of a question and the start of its reply. */
+    private static final int SMALL_LOSS_CELLS = 64;
 
     private final long capacityBytes;
     private final Prefixes prefixes;
@@ -48,7 +51,10 @@ final class Parking implements AutoCloseable {
             }
         }
         while (bytes + stateBytes > capacityBytes || oldestFirst.size() == MAX_ENTRIES) {
-            drop(oldestFirst.getFirst());
+            drop(oldestFirst.stream()
+                    .filter(parked -> isNearlyCovered(parked, cells))
+                    .findFirst()
+                    .orElseGet(oldestFirst::getFirst));
         }
         Arena arena = Arena.ofConfined();
         try {
@@ -78,6 +84,13 @@ final class Parking implements AutoCloseable {
     void touch(Parked parked) {
         oldestFirst.remove(parked);
         oldestFirst.add(parked);
+    }
+
+    /** A live session's guesses at one turn each leave a copy of its whole history, and must not push out other sessions'. */
+    private boolean isNearlyCovered(Parked parked, List<Cell> cells) {
+        int shared = prefixes.usable(cells, parked.cells(), 0);
+        int own = parked.cells().size() - shared;
+        return own <= Math.min(shared, SMALL_LOSS_CELLS);
     }
 
     private void drop(Parked parked) {

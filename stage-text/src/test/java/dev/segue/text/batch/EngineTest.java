@@ -91,6 +91,20 @@ record EngineTest(TestEngine library) {
     }
 
     @Test
+    void guessesAtOneTurnPushEachOtherOutOfTheCacheAndNoOtherConversation() {
+        // This holds three of these prompts.
+        try (Engine engine = engine(256, 64, 5 << 19)) {
+            new ScriptedClient(engine, prompt(1, 30), 1).finish();
+            for (int guess = 0; guess < 6; guess++) {
+                new ScriptedClient(engine, prompt(2, 28).followedBy(List.of(400 + guess, 500)), 1).finish();
+            }
+
+            assertThat(new ScriptedClient(engine, prompt(1, 30), 1).finish().computedCells)
+                    .isOne();
+        }
+    }
+
+    @Test
     void aPoolThatIsLeasedToTheLastCellServesInterleavedSequences() {
         int promptSize = 14;
         int length = 18;
