@@ -16,6 +16,13 @@ public sealed interface Cue {
      */
     record Words(long upToMs, Optional<String> text, OptionalDouble closure) implements Cue {}
 
+    /**
+     * All the words so far, for a {@link Move.Skim}. Empty unless the stages had time to spare.
+     *
+     * @param wholeness from 0 to 1, how likely it is that the last word is right and ends a sentence
+     */
+    record Skimmed(long upToMs, Optional<String> text, double wholeness) implements Cue {}
+
     /** The turn's first words, as far as they are plain, for a {@link Move.Peek}. Empty if they cannot be had. */
     record Glimpse(long upToMs, Optional<String> text) implements Cue {}
 

@@ -48,6 +48,7 @@ public final class Floor {
 
     private static final class Turn {
         final long startMs;
+        final Foresight foresight;
         long speechEndMs;
         long settledMs;
         int speechMs = ONSET_MS;
@@ -59,7 +60,8 @@ public final class Floor {
         @Nullable
         Pause pause;
 
-        Turn(long startMs, long speechEndMs) {
+        Turn(long startMs, long speechEndMs, Foresight foresight) {
+            this.foresight = foresight;
             this.startMs = startMs;
             this.settledMs = startMs;
             this.speechEndMs = speechEndMs;
@@ -73,7 +75,6 @@ public final class Floor {
         boolean glimpsed;
         boolean transcribed;
         boolean judged;
-        boolean expected;
 
         Pause(long atMs) {
             this.atMs = atMs;
@@ -99,6 +100,7 @@ public final class Floor {
             case Cue.Frame(long endMs, boolean speech) -> frame(endMs, speech);
             case Cue.Glimpse glimpse -> glimpse(glimpse);
             case Cue.Words words -> pauseAt(words.upToMs()).ifPresent(pause -> pause.words = words);
+            case Cue.Skimmed skim -> Optional.ofNullable(turn).ifPresent(open -> open.foresight.skimmed(skim, nowMs));
             case Cue.Verdict verdict -> pauseAt(verdict.upToMs()).ifPresent(pause -> pause.verdict = verdict);
             case Cue.Replying(boolean now) -> replying(now);
             case Cue.Echo() -> dismissIfUnannounced();
@@ -142,7 +144,11 @@ public final class Floor {
     private void awaitVoice(boolean speech) {
         onsetMs = speech ? onsetMs + FRAME_MS : 0;
         if (onsetMs >= ONSET_MS) {
-            Turn begun = new Turn(Math.max(previousEndMs, nowMs - ONSET_MS - rules.getPrefixPaddingMs()), nowMs);
+            long voiceMs = nowMs - ONSET_MS;
+            Turn begun = new Turn(
+                    Math.max(previousEndMs, voiceMs - rules.getPrefixPaddingMs()),
+                    nowMs,
+                    new Foresight(voiceMs, moves::add));
             turn = begun;
             onsetMs = 0;
             moves.add(new Move.Begin(begun.startMs, replying));
@@ -174,7 +180,9 @@ public final class Floor {
             if (nowMs - open.settledMs >= MAX_PIECE_MS) {
                 moves.add(new Move.Split(nowMs - SPLIT_RANGE_MS, nowMs));
                 open.settledMs = nowMs - SPLIT_RANGE_MS / 2;
+                open.foresight.interrupted();
             }
+            open.foresight.speech(nowMs);
         } else if (open.speechMs >= (open.murmuring ? LONGEST_MURMUR_MS : SURELY_A_TURN_MS)) {
             announce(open);
         } else if (!open.peeking && open.speechMs >= open.peekAtSpeechMs) {
@@ -186,6 +194,7 @@ public final class Floor {
 
     private void pause(Turn open) {
         open.pause = new Pause(nowMs);
+        open.foresight.interrupted();
         open.peeking = false;
         if (!open.announced) {
             moves.add(new Move.Peek(nowMs));
@@ -286,12 +295,7 @@ public final class Floor {
             moves.add(new Move.Judge(pause.atMs));
         }
         long soonestMs = open.speechEndMs + waitMs.orElseGet(() -> waitMsWithTone(words, 1));
-        if (!pause.expected
-                && soonestMs - nowMs <= WORK_AHEAD_MS
-                && !words.text().orElse("").isBlank()) {
-            pause.expected = true;
-            moves.add(new Move.Expect(words.text().orElseThrow()));
-        }
+        open.foresight.paused(words.text().orElse(""), open.speechEndMs, soonestMs - nowMs <= WORK_AHEAD_MS);
     }
 
     /** The quiet that ends the turn; empty until the answers that it depends on are here. */

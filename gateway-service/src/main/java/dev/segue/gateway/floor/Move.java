@@ -14,6 +14,9 @@ public sealed interface Move {
     /** It is not yet known to be a turn. Answer with a {@link Cue.Glimpse}. */
     record Peek(long upToMs) implements Move {}
 
+    /** The speaker is still talking. Answer with a {@link Cue.Skimmed}. */
+    record Skim(long upToMs) implements Move {}
+
     /** The speaker may have finished. Answer with {@link Cue.Words}. */
     record Pause(long upToMs) implements Move {}
 
@@ -22,6 +25,12 @@ public sealed interface Move {
 
     /** The turn is likely to end with these words: start on the reply. */
     record Expect(String words) implements Move {}
+
+    /** It did not end with those words: drop their reply. */
+    record Retract() implements Move {}
+
+    /** The turn is likely to begin with these words: have the thinker read them. */
+    record Read(String words) implements Move {}
 
     /** The speaker goes on. If it {@code settles}, the words before the pause are final, and need not be heard again. */
     record Resume(boolean settles) implements Move {}

@@ -135,6 +135,12 @@ public final class StagePool {
         notifyAll();
     }
 
+    /** Whether it is ready, and no replica has a call. */
+    public synchronized boolean isIdle() {
+        return serving().allMatch(member -> member.load() == 0)
+                && serving().findAny().isPresent();
+    }
+
     /** What each ready replica can do. They differ while a change rolls out. */
     public synchronized List<Abilities> everyAbility() {
         return serving().map(member -> member.replica().report().getAbilities()).toList();

@@ -1,6 +1,8 @@
 package dev.segue.gateway.session;
 
 import com.google.protobuf.ByteString;
+import dev.segue.deployment.StageRole;
+import dev.segue.gateway.turn.Pipeline;
 import dev.segue.operations.memory.Allotment;
 import dev.segue.proto.SegueException;
 import dev.segue.v1.ClearAudio;
@@ -110,7 +112,7 @@ final class Dialogue implements Microphone.Listener {
                     .map(words -> context.reply(settings, words))
                     .orElse(null));
         }
-        anticipation.refresh(List.of(settings, history.version(), microphone.settled(), mayPrefill()));
+        anticipation.refresh(List.of(settings, history.version(), microphone.opening(), mayPrefill()));
         memory.hold(microphone.bytes() + transcriptions.bytes() + history.bytes() + replies.bytes() + minutes.bytes());
     }
 
@@ -190,6 +192,14 @@ final class Dialogue implements Microphone.Listener {
     }
 
     @Override
+    public boolean maySkim() {
+        Pipeline pipeline = requests.pipeline();
+        return settings.repliesUnasked()
+                && pipeline.isIdle()
+                && pipeline.described(StageRole.TRANSCRIBER).getAbilities().getTakesDrafts();
+    }
+
+    @Override
     public boolean isReady() {
         return transcriptions.hasRoom() && !replies.isStopping();
     }
@@ -207,11 +217,15 @@ final class Dialogue implements Microphone.Listener {
     }
 
     private boolean mayPrefill() {
-        return settings.replies() && ending == null && !isBusy() && !microphone.isPaused();
+        return settings.replies()
+                && ending == null
+                && !isBusy()
+                && !microphone.isPaused()
+                && microphone.expected().isEmpty();
     }
 
     private Optional<SessionContext.Question> opening() {
-        return mayPrefill() ? context.warmUp(settings, microphone.settled()) : Optional.empty();
+        return mayPrefill() ? context.warmUp(settings, microphone.opening()) : Optional.empty();
     }
 
     private void configure(SessionSettings update) {

@@ -84,6 +84,10 @@ final class Dictation {
     private final Consumer<String> onSettled;
     private final Deque<Piece> pieces = new ArrayDeque<>();
     private Result soFar;
+
+    /** The last guess at the piece that follows {@link #soFar}. */
+    private String draft = "";
+
     private OptionalLong unavailableSince = OptionalLong.empty();
     private @Nullable Consumer<Result> onFinished;
 
@@ -139,6 +143,7 @@ final class Dictation {
             }
             pieces.remove();
             soFar = with(end.get(), run.startedNanos());
+            draft = "";
             if (onFinished == null && !soFar.end().hasFailure()) {
                 onSettled.accept(Transcripts.unclosed(soFar.transcript().getText()));
             }
@@ -184,7 +189,7 @@ final class Dictation {
 
     private Run start(Piece piece) {
         piece.ranAhead = piece.onGuessed != null;
-        Run run = requests.transcribe(inContext(piece), piece.kind, piece.ranAhead);
+        Run run = requests.transcribe(inContext(piece), piece.kind.withDraft(draft), piece.ranAhead);
         piece.run = run;
         run.onEnd(end -> {
             if (end.getFailure().getCode() != FailureCode.FAILURE_CODE_UNAVAILABLE) {
@@ -193,6 +198,7 @@ final class Dictation {
             if (piece.onGuessed == null) {
                 work();
             } else {
+                draft = new Result(end, 0).transcript().getText();
                 tellGuess(Optional.of(with(end, 0))
                         .filter(all -> !all.end().hasFailure())
                         .map(Result::transcript));

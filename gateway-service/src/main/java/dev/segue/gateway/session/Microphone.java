@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Queue;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
@@ -41,6 +42,9 @@ final class Microphone {
 
         void silent(String itemId);
 
+        /** Whether a skim could bring a reply sooner, and would be in nobody's way. */
+        boolean maySkim();
+
         /** If not, the audio waits until {@link #proceed}. */
         boolean isReady();
     }
@@ -52,6 +56,9 @@ final class Microphone {
 
     /** More audio is taken while no more than this waits to be heard. */
     private static final long MAX_BEHIND_SAMPLES = 2L * Reel.RATE_HZ;
+
+    /** Audio that is further ahead than this comes from a file, and its next pause is here already. */
+    private static final long MAX_SKIM_BEHIND_SAMPLES = Reel.RATE_HZ / 4;
 
     /** What the model of turns' ends takes. */
     private static final long JUDGED_SAMPLES = 8L * Reel.RATE_HZ;
@@ -78,6 +85,7 @@ final class Microphone {
     private @Nullable Utterance turn;
     private boolean inDoubt;
     private @Nullable String expected;
+    private String likely = "";
     private @Nullable Future<?> verdict;
     private String language = "";
     private boolean replying;
@@ -166,9 +174,10 @@ final class Microphone {
         return Optional.ofNullable(expected);
     }
 
-    /** The words with which the open turn is sure to begin. */
-    String settled() {
-        return turn == null ? "" : turn.captioned();
+    /** The words with which the open turn is likely to begin. */
+    String opening() {
+        String settled = turn == null ? "" : turn.captioned();
+        return likely.length() > settled.length() ? likely : settled;
     }
 
     /** Whether the open turn's latest words are being transcribed at a pause. */
@@ -248,19 +257,15 @@ final class Microphone {
             case Move.Dismiss() -> dropTurn();
             case Move.Peek(long upToMs) ->
                 open().peek(place(upToMs), heard -> tell(new Cue.Glimpse(upToMs, heard.map(Transcript::getText))));
+            case Move.Skim(long upToMs) -> skim(upToMs);
             case Move.Pause(long upToMs) -> {
-                open().guess(
-                                place(upToMs),
-                                heard -> tell(new Cue.Words(
-                                        upToMs,
-                                        heard.map(Transcript::getText),
-                                        heard.stream()
-                                                .flatMapToDouble(all -> Transcripts.closure(all).stream())
-                                                .findAny())));
+                open().guess(place(upToMs), heard -> tellWords(upToMs, heard));
                 listener.paused();
             }
             case Move.Judge(long upToMs) -> judge(upToMs);
             case Move.Expect(String words) -> expected = words;
+            case Move.Retract() -> expected = null;
+            case Move.Read(String words) -> likely = words;
             case Move.Resume(boolean settles) -> resume(settles);
             case Move.Split(long fromMs, long toMs) -> open().settle(reel.quietest(place(fromMs), place(toMs)));
             case Move.Finish(long speechEndMs, long audioEndMs) -> finish(place(speechEndMs), place(audioEndMs));
@@ -278,6 +283,28 @@ final class Microphone {
         listener.started();
     }
 
+    private void skim(long upToMs) {
+        if (behind() <= MAX_SKIM_BEHIND_SAMPLES && listener.maySkim()) {
+            open().skim(place(upToMs), heard -> tellSkimmed(upToMs, heard));
+        } else {
+            tellSkimmed(upToMs, Optional.empty());
+        }
+    }
+
+    private void tellSkimmed(long upToMs, Optional<Transcript> heard) {
+        tell(new Cue.Skimmed(
+                upToMs,
+                heard.map(Transcript::getText),
+                heard.map(Transcripts::wholeness).orElse(0.0)));
+    }
+
+    private void tellWords(long upToMs, Optional<Transcript> heard) {
+        tell(new Cue.Words(
+                upToMs,
+                heard.map(Transcript::getText),
+                heard.map(Transcripts::closure).orElse(OptionalDouble.empty())));
+    }
+
     private void judge(long upToMs) {
         long end = place(upToMs);
         verdict = requests.judgeTurn(
@@ -288,7 +315,7 @@ final class Microphone {
     }
 
     private void resume(boolean settles) {
-        forgetPause();
+        withdrawVerdict();
         if (settles) {
             open().keepGuess();
         } else {
@@ -304,9 +331,7 @@ final class Microphone {
     }
 
     private void handOver(Utterance ended, long speechEnd, long end) {
-        turn = null;
-        inDoubt = false;
-        forgetPause();
+        closeTurn();
         ended.end(speechEnd, end);
         Part.Builder part = Part.newBuilder();
         listener.ended(
@@ -361,13 +386,18 @@ final class Microphone {
 
     private void dropTurn() {
         dictation().ifPresent(Dictation::abandon);
-        turn = null;
-        inDoubt = false;
-        forgetPause();
+        closeTurn();
     }
 
-    private void forgetPause() {
+    private void closeTurn() {
+        turn = null;
+        inDoubt = false;
         expected = null;
+        likely = "";
+        withdrawVerdict();
+    }
+
+    private void withdrawVerdict() {
         if (verdict != null) {
             verdict.cancel(false);
         }

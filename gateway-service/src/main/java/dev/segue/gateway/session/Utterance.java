@@ -78,7 +78,13 @@ final class Utterance {
         ask(upTo(place), TurnOptions.STREAMED, onWords);
     }
 
-    /** As {@link #guess}, but in haste, so that the result is never kept. */
+    /** As {@link #guess}, but in the middle of speech, so that the result is never kept. */
+    void skim(long place, Consumer<Optional<Transcript>> onWords) {
+        guessed = OptionalLong.empty();
+        ask(upTo(place), TurnOptions.STREAMED, onWords);
+    }
+
+    /** As {@link #skim}, but in haste. */
     void peek(long place, Consumer<Optional<Transcript>> onWords) {
         guessed = OptionalLong.empty();
         GenerateRequest.Builder request = upTo(place).toBuilder();

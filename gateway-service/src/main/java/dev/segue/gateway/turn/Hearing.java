@@ -43,6 +43,7 @@ record Hearing(Lane lane, ValidRequest request, TurnOptions options, ObjIntConsu
                 .setStart(TranscribeStart.newBuilder()
                         .setRecording(recording)
                         .setTimestamps(options.timestamps())
+                        .setDraft(options.draft())
                         .setHasty(options.goal() == TurnOptions.Goal.GLANCE))
                 .build());
         call.endInput();

@@ -1,6 +1,7 @@
 package dev.segue.gateway.turn;
 
 import dev.segue.deployment.StageRole;
+import dev.segue.deployment.backend.Backend;
 import dev.segue.deployment.backend.FilterPlan;
 import dev.segue.deployment.plan.PipelinePlan;
 import dev.segue.deployment.plan.Plan;
@@ -78,6 +79,14 @@ public final class Pipeline {
     /** Whether filters see each conversation before the thinker does. */
     public boolean screens() {
         return !filters(FilterPlan.Point.BEFORE_THINKER).isEmpty();
+    }
+
+    /** Whether work on a guess would cost nobody anything: no stage calls out, and none has anything to do. */
+    public boolean isIdle() {
+        return stages.stream()
+                .allMatch(stage -> stage.role() != StageRole.FILTER
+                        && stage.backend().site() == Backend.Site.IN_STAGE
+                        && pool(stage).isIdle());
     }
 
     /** Whether the thinker takes recordings as they are. No filter could take anything out of those. */

@@ -27,6 +27,15 @@ public final class Transcripts {
                 : OptionalDouble.empty();
     }
 
+    /** From 0 to 1, how sure the transcriber is both of the last word and that it ends a sentence; 0 if it has not said. */
+    public static double wholeness(Transcript heard) {
+        List<TranscriptSegment> segments = heard.getSegmentsList();
+        return segments.isEmpty()
+                ? 0
+                : Math.min(
+                        segments.getLast().getLastWordProb(), segments.getLast().getSentenceEndProb());
+    }
+
     /** The transcript of two pieces of audio, one after the other. It begins with the first one's {@link #unclosed} text. */
     public static Transcript joined(Transcript first, Transcript next) {
         Transcript.Builder both = first.toBuilder().setDurationS(first.getDurationS() + next.getDurationS());

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayQueue whether the request may wait for a slot, or is refused as full unless each stage has one free
  * @param goal how far the request is to go
  * @param timestamps whether to time each sentence of a {@code transcribe} request, which is slower
+ * @param draft what a {@code transcribe} request's recording is likely to begin with, which only saves time
  * @param traceparent the caller's W3C trace context, unchecked; empty if it sent none
  * @param origin the live session that it is for, if any
  * @param used settled once it is known whether the result is wanted, which for work ahead may be after its end
@@ -20,6 +21,7 @@ public record TurnOptions(
         boolean mayQueue,
         Goal goal,
         boolean timestamps,
+        String draft,
         String traceparent,
         @Nullable Origin origin,
         CompletionStage<Boolean> used) {
@@ -53,23 +55,27 @@ public record TurnOptions(
 
     private static TurnOptions plain(Playback playback, Goal goal) {
         return new TurnOptions(
-                playback, goal != Goal.PREFILL, goal, false, "", null, CompletableFuture.completedStage(true));
+                playback, goal != Goal.PREFILL, goal, false, "", "", null, CompletableFuture.completedStage(true));
+    }
+
+    public TurnOptions withDraft(String words) {
+        return new TurnOptions(playback, mayQueue, goal, timestamps, words, traceparent, origin, used);
     }
 
     public TurnOptions withTimestamps() {
-        return new TurnOptions(playback, mayQueue, goal, true, traceparent, origin, used);
+        return new TurnOptions(playback, mayQueue, goal, true, draft, traceparent, origin, used);
     }
 
     /** For work on a guess. It takes no place in a queue. */
     public TurnOptions ahead(CompletionStage<Boolean> provesRight) {
-        return new TurnOptions(playback, false, goal, timestamps, traceparent, origin, provesRight);
+        return new TurnOptions(playback, false, goal, timestamps, draft, traceparent, origin, provesRight);
     }
 
     public TurnOptions from(Origin session) {
-        return new TurnOptions(playback, mayQueue, goal, timestamps, traceparent, session, used);
+        return new TurnOptions(playback, mayQueue, goal, timestamps, draft, traceparent, session, used);
     }
 
     public TurnOptions inTrace(@Nullable String header) {
-        return new TurnOptions(playback, mayQueue, goal, timestamps, header == null ? "" : header, origin, used);
+        return new TurnOptions(playback, mayQueue, goal, timestamps, draft, header == null ? "" : header, origin, used);
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.OptionalLong;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -22,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * Each row is a call. In its script {@code +N} is N frames of speech and {@code -N} as many of quiet. Words in brackets, and a
  * verdict such as {@code ~0.9}, answer the floor's last question, and {@code [?]} says that there are none to be had. A closure follows its words after {@code =}. Each move
- * is shown with the time of the last frame.
+ * is shown with the time of the last frame. Skims are shown after the word {@code skims}, and words in brackets answer them too.
  */
 class FloorTest {
     private static final Pattern STEP = Pattern.compile("\\[[^]]*]|\\S+");
@@ -75,6 +76,37 @@ idle playing -70 over -40                      | Idle@3264
 """)
     void aCallGoesAsItsRowSays(String script, String expected) {
         assertThat(new Call().follow(script)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
++20 [Is it open?=0.9] +8 -3 [Is it open?=0.9] -4         | Skim@512 Expect@640 Pause@992 Finish@1120
++20 [Is it over?=0.9] +8 -3 [Is it open?=0.9] -4         | Skim@512 Expect@640 Pause@992 Expect@992 Finish@1120
++20 [Is it open?=0.9] +8 -3 [Is it open on=0.1]          | Skim@512 Expect@640 Pause@992 Retract@992
++20 [Is it open?=0.9] +8 -3 [Is it open?=0.5] -40        | Skim@512 Expect@640 Pause@992 Finish@2112
++20 [Is it open?=0.9] +8 -3 [?] ~ -13                    | Skim@512 Expect@640 Pause@992 Retract@992 Finish@1408
++20 [Is it open?=0.9] +11                                | Skim@512 Expect@640 Retract@960 Skim@992
++18 [Is it open?=0.9] +2 -3 +1 -3 [Is it open?=0.9] -4   | Skim@512 Expect@576 Pause@736 Resume@768 Pause@864 Finish@992
++18 [Is it oak?=0.4] +3                                  | Skim@512 Skim@672
++24 [Is it oak?=0.4] +4                                  | Skim@512 Skim@896
++18 [?] +1                                               | Skim@512 Skim@608
++30 [Is it open?=0.9] +9                                 | Skim@512 Skim@1184
++18 [Is the library op=0] +3 [Is the library open on=0]  | Skim@512 Read@576 Skim@672
++16 -3 +1                                                | Skim@512 Pause@608 Resume@640 Skim@640
++200                                                     | Skim@512 Split@6016 Skim@6016
+timer +20 [Is it open?=0.9] +8 -16                       | Skim@512 Expect@640 Pause@992 Finish@1408
+""")
+    void aReplyIsBegunOnWordsThatSoundWholeAndDroppedIfTheyWereNot(String script, String expected) {
+        assertThat(new Call().follow("skims " + script)).isEqualTo("Announce@96 " + expected);
+    }
+
+    @Test
+    void theThinkerIsNotGivenAWordThatMayBeCutOff() {
+        Call call = new Call();
+
+        call.follow("skims +18 [Is the library op=0]");
+
+        assertThat(call.moves).endsWith(new Move.Read("Is the library"));
     }
 
     @Test
@@ -162,8 +194,9 @@ idle playing -70 over -40                      | Idle@3264
         final List<Move> moves = new ArrayList<>();
         final StringJoiner shown = new StringJoiner(" ");
         long nowMs;
+        Move question = new Move.Pause(0);
         long askedMs;
-        boolean peeked;
+        boolean showsSkims;
 
         String follow(String script) {
             STEP.matcher(script).results().forEach(step -> take(step.group()));
@@ -181,21 +214,25 @@ idle playing -70 over -40                      | Idle@3264
                     tell(new Cue.Verdict(
                             askedMs,
                             rest.isEmpty() ? OptionalDouble.empty() : OptionalDouble.of(Double.parseDouble(rest))));
-                default -> tell(named(step));
+                default -> {
+                    if (step.equals("skims")) {
+                        showsSkims = true;
+                    } else {
+                        tell(named(step));
+                    }
+                }
             }
         }
 
         Cue heard(String[] said) {
             Optional<String> text = Optional.of(said[0]).filter(words -> !words.equals("?"));
-            return peeked
-                    ? new Cue.Glimpse(askedMs, text)
-                    : new Cue.Words(
-                            askedMs,
-                            text,
-                            Stream.of(said)
-                                    .skip(1)
-                                    .mapToDouble(Double::parseDouble)
-                                    .findAny());
+            OptionalDouble closure =
+                    Stream.of(said).skip(1).mapToDouble(Double::parseDouble).findAny();
+            return switch (question) {
+                case Move.Peek _ -> new Cue.Glimpse(askedMs, text);
+                case Move.Skim _ -> new Cue.Skimmed(askedMs, text, closure.orElse(0));
+                default -> new Cue.Words(askedMs, text, closure);
+            };
         }
 
         Cue named(String step) {
@@ -216,14 +253,20 @@ idle playing -70 over -40                      | Idle@3264
 
         void tell(Cue cue) {
             for (Move move : floor.on(cue)) {
-                moves.add(move);
-                if (move instanceof Move.Pause(long upToMs)) {
-                    askedMs = upToMs;
-                    peeked = false;
-                } else if (move instanceof Move.Peek(long upToMs)) {
-                    askedMs = upToMs;
-                    peeked = true;
+                if (move instanceof Move.Skim && !showsSkims) {
+                    continue;
                 }
+                moves.add(move);
+                OptionalLong upToMs = switch (move) {
+                    case Move.Pause(long place) -> OptionalLong.of(place);
+                    case Move.Peek(long place) -> OptionalLong.of(place);
+                    case Move.Skim(long place) -> OptionalLong.of(place);
+                    default -> OptionalLong.empty();
+                };
+                upToMs.ifPresent(place -> {
+                    question = move;
+                    askedMs = place;
+                });
                 if (!(move instanceof Move.Begin || move instanceof Move.Judge)) {
                     shown.add((move.equals(new Move.Resume(true))
                                     ? "Settle"

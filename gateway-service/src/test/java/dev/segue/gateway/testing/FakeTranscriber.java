@@ -15,6 +15,7 @@ import dev.segue.v1.Strip;
 import dev.segue.v1.StripHeard;
 import dev.segue.v1.TranscribeRequest;
 import dev.segue.v1.TranscribeResponse;
+import dev.segue.v1.TranscribeStart;
 import dev.segue.v1.TranscriberServiceGrpc;
 import dev.segue.v1.TranscriptSegment;
 import io.grpc.ServerMethodDefinition;
@@ -22,6 +23,7 @@ import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -32,6 +34,7 @@ public final class FakeTranscriber extends FakeStage<TranscribeRequest, Transcri
             recording -> recording.getFile().toStringUtf8();
 
     private final AtomicInteger strips = new AtomicInteger();
+    private final List<String> drafts = new CopyOnWriteArrayList<>();
     private volatile float finished = 1;
     private volatile OptionalDouble closure = OptionalDouble.empty();
 
@@ -47,6 +50,11 @@ public final class FakeTranscriber extends FakeStage<TranscribeRequest, Transcri
     /** How likely it finds the end of a sentence after every transcript. */
     public void findClosure(double likelihood) {
         closure = OptionalDouble.of(likelihood);
+    }
+
+    /** Each call's. */
+    public List<String> drafts() {
+        return drafts;
     }
 
     /** How many strips it has been asked about. */
@@ -102,8 +110,9 @@ public final class FakeTranscriber extends FakeStage<TranscribeRequest, Transcri
 
     @Override
     public void serve(Call<TranscribeRequest, TranscribeResponse> call) {
-        List<String> lines =
-                ear.apply(call.receive().getStart().getRecording()).lines().toList();
+        TranscribeStart start = call.receive().getStart();
+        drafts.add(start.getDraft());
+        List<String> lines = ear.apply(start.getRecording()).lines().toList();
         if (lines.contains("broken")) {
             throw SegueException.invalid("file", "The recording is damaged.");
         }
@@ -117,7 +126,8 @@ public final class FakeTranscriber extends FakeStage<TranscribeRequest, Transcri
                     .setStartS(second)
                     .setEndS(second + 1)
                     .setText(" " + lines.get(second));
-            closure.ifPresent(likelihood -> segment.setSentenceEndProb((float) likelihood));
+            closure.ifPresent(
+                    likelihood -> segment.setSentenceEndProb((float) likelihood).setLastWordProb(1));
             emit(
                     call,
                     TranscribeResponse.newBuilder()

@@ -14,7 +14,15 @@ interface Acoustics {
     /** Text being written against one encoded window. */
     interface Decoder extends AutoCloseable {
         /** Appends tokens and returns the logits for the next, in an array that is the caller's to change. */
-        float[] feed(int... tokens);
+        default float[] feed(int... tokens) {
+            return feedForEach(tokens, 1).getFirst();
+        }
+
+        /** As {@link #feed}, with the logits after each of the {@code last} tokens. */
+        List<float[]> feedForEach(int[] tokens, int last);
+
+        /** Takes back the last tokens. */
+        void forget(int tokens);
 
         /** The logits after just that token, had only the audio between two positions been heard. It changes nothing. */
         float[] glance(int token, int from, int to);

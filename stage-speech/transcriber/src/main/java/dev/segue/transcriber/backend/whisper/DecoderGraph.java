@@ -1,6 +1,7 @@
 package dev.segue.transcriber.backend.whisper;
 
 import static dev.segue.models.onnx.ElementType.FLOAT;
+import static dev.segue.models.onnx.ElementType.INT64;
 import static dev.segue.transcriber.backend.whisper.WhisperGraphs.cacheName;
 
 import dev.segue.models.onnx.Layers;
@@ -17,7 +18,7 @@ import java.util.stream.LongStream;
 /**
  * Builds Whisper's decoder: from the next tokens, already embedded, to the logits that follow.
  *
- * <p>With one lane it takes any number of one window's tokens, and gives the last one's logits. With more, it takes one
+ * <p>With one lane it takes any number of one window's tokens, and gives the logits of those that are wanted. With more, it takes one
  * token from each of several windows, which share each pass over the weights and keep their own attention. On a CPU a
  * window's results are the same to the bit in either.
  */
@@ -73,7 +74,7 @@ final class DecoderGraph {
         }
         String last = graph.op("Squeeze", x, graph.longs(0));
         String normed = layers.layerNorm(
-                lanes == 1 ? graph.op("Gather", last, graph.longs(-1)) : last,
+                lanes == 1 ? graph.op("Gather", last, graph.input(WhisperGraphs.WANTED, INT64, "wanted")) : last,
                 "model.decoder.layer_norm",
                 WhisperGraphs.EPSILON);
         String head = graphs.weights().has("proj_out.weight") ? "proj_out" : WhisperGraphs.TOKEN_TABLE;

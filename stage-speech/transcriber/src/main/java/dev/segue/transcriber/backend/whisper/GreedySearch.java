@@ -5,7 +5,7 @@ import dev.segue.transcriber.backend.whisper.Acoustics.Decoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalDouble;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -38,7 +38,8 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
         String language = hints.language().isPresent()
                 ? hints.language().get()
                 : new Languages(vocabulary).detect(logits, hints.soFar());
-        logits = open(decoder, hints, language, logits);
+        Drafted text = new Drafted(decoder, opening(decoder, hints, language), hints.draft());
+        logits = text.first();
 
         TokenRules rules = new TokenRules(vocabulary, hints.timestamps(), audioPositions);
         int budget = Math.min(
@@ -47,13 +48,21 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
         List<Integer> written = new ArrayList<>();
         double sumLogprob = 0;
         double wordsLogprob = 0;
+        double openWordLogprob = 0;
+        double lastWordLogprob = 0;
         double sentenceEnd = 0;
         for (int steps = 1; ; steps++) {
             rules.apply(logits, written);
             int token = LogitMath.best(logits, 0, logits.length);
             double total = LogitMath.logSumExp(logits, 0, logits.length);
-            sumLogprob += logits[token] - total;
-            wordsLogprob += vocabulary.spells(token) ? logits[token] - total : 0;
+            double logprob = logits[token] - total;
+            sumLogprob += logprob;
+            openWordLogprob = beginsWord(token) ? 0 : openWordLogprob;
+            if (vocabulary.spells(token)) {
+                wordsLogprob += logprob;
+                openWordLogprob += logprob;
+                lastWordLogprob = openWordLogprob;
+            }
             if (!written.isEmpty() && vocabulary.spells(written.getLast())) {
                 sentenceEnd = closingShare(logits, total);
             }
@@ -73,11 +82,11 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
                         sumLogprob / steps,
                         noSpeechProb,
                         ended && language.equals(Hints.ENGLISH)
-                                ? OptionalDouble.of(sentenceEnd)
-                                : OptionalDouble.empty(),
+                                ? Optional.of(new Hypothesis.Ending(Math.exp(lastWordLogprob), sentenceEnd))
+                                : Optional.empty(),
                         List.of());
             }
-            logits = decoder.feed(token);
+            logits = text.feed(token);
         }
     }
 
@@ -88,21 +97,24 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
                 .sum();
     }
 
+    private boolean beginsWord(int token) {
+        return vocabulary.isText(token) && vocabulary.decode(List.of(token)).startsWith(" ");
+    }
+
     private List<Integer> withoutLastWord(List<Integer> written) {
         int start = written.size() - 1;
-        while (start > 0 && !vocabulary.decode(List.of(written.get(start))).startsWith(" ")) {
+        while (start > 0 && !beginsWord(written.get(start))) {
             start--;
         }
         return List.copyOf(written.subList(0, start));
     }
 
-    /** Feeds the rest of the opening, and returns the logits for the transcript's first token. */
-    private float[] open(Decoder decoder, Hints hints, String language, float[] afterStart) {
+    /** The tokens that are still to come before the transcript's first. */
+    private int[] opening(Decoder decoder, Hints hints, String language) {
         IntStream.Builder opening = IntStream.builder();
         if (!hints.prompt().isEmpty()) {
             decoder.rewind();
-            // Alone, since the first token's huge activations would coarsen the int8 scale of any fed with it.
-            decoder.feed(vocabulary.startOfPrompt);
+            opening.add(vocabulary.startOfPrompt);
             hints.prompt().forEach(opening::add);
             opening.add(vocabulary.startOfTranscript);
         }
@@ -114,7 +126,12 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
             opening.add(vocabulary.noTimestamps);
         }
         int[] tokens = opening.build().toArray();
-        return tokens.length == 0 ? afterStart : decoder.feed(tokens);
+        if (tokens.length > 0) {
+            return tokens;
+        }
+        // An English-only model that writes times has no other opening.
+        decoder.rewind();
+        return new int[] {vocabulary.startOfTranscript};
     }
 
     /** Reads the text again, without times or a prompt, and finds where the model listens for each token. */

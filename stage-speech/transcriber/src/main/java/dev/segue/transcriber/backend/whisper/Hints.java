@@ -14,12 +14,14 @@ import java.util.Optional;
  * @param language Whisper's code for it, or empty to detect it
  * @param soFar the language that was detected last
  * @param prompt the tokens of the text that precedes each window
+ * @param draft the tokens that the first window is likely to begin with
  * @param hasty whether the first few words will do, and none is better than a doubtful one
  */
 record Hints(
         Optional<String> language,
         Optional<String> soFar,
         List<Integer> prompt,
+        List<Integer> draft,
         boolean timestamps,
         boolean hasty,
         boolean translate,
@@ -32,8 +34,11 @@ record Hints(
     /** More than enough to fill the prompt's tokens, and few enough to tokenise at once. */
     private static final int MAX_PROMPT_CHARS = 2000;
 
+    /** Six seconds of brisk speech. Each token's logits take 200 kB. */
+    private static final int MAX_DRAFT_TOKENS = 32;
+
     Hints(Optional<String> language, List<Integer> prompt, boolean timestamps) {
-        this(language, Optional.empty(), prompt, timestamps, false, false, false);
+        this(language, Optional.empty(), prompt, List.of(), timestamps, false, false, false);
     }
 
     static Hints of(TranscribeStart start, WhisperConfig config, WhisperVocabulary vocabulary) {
@@ -49,6 +54,7 @@ record Hints(
                         : Optional.of(language(language, config, vocabulary)),
                 Optional.empty(),
                 prompt(start.getRecording().getPrompt().strip(), config, vocabulary),
+                draft(start.getDraft(), vocabulary),
                 start.getTimestamps(),
                 start.getHasty(),
                 start.getRecording().getTranslate(),
@@ -61,7 +67,7 @@ record Hints(
     }
 
     Hints after(String detected) {
-        return new Hints(language, Optional.of(detected), prompt, timestamps, hasty, translate, wordTimes);
+        return new Hints(language, Optional.of(detected), prompt, List.of(), timestamps, hasty, translate, wordTimes);
     }
 
     /** Takes a locale such as {@code en-US} too, since clients pass on what they have. */
@@ -79,6 +85,15 @@ record Hints(
                     "language", "The transcriber's model knows only English, and the language is '" + code + "'.");
         }
         return code;
+    }
+
+    private static List<Integer> draft(String text, WhisperVocabulary vocabulary) {
+        return text.isEmpty()
+                ? List.of()
+                : Arrays.stream(vocabulary.encode(" " + text.substring(0, Math.min(text.length(), MAX_PROMPT_CHARS))))
+                        .limit(MAX_DRAFT_TOKENS)
+                        .boxed()
+                        .toList();
     }
 
     /** As in OpenAI's API, only the end of a long prompt counts: Whisper leaves it half of its context. */

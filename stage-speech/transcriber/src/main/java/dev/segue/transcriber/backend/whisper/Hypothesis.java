@@ -1,14 +1,14 @@
 package dev.segue.transcriber.backend.whisper;
 
 import java.util.List;
-import java.util.OptionalDouble;
+import java.util.Optional;
 
 /**
  * What one pass over one window wrote.
  *
  * @param tokens text and times, without the end token
  * @param complete whether the model ended it; if not, it looped or ran out of room
- * @param sentenceEnd how likely a full stop or the like was after the last word
+ * @param ending empty unless the model ended it in a language that it always punctuates
  * @param onsets the position at which each token of text begins, and then the last one ends; empty unless it was asked for
  */
 record Hypothesis(
@@ -17,9 +17,12 @@ record Hypothesis(
         String language,
         double avgLogprob,
         double noSpeechProb,
-        OptionalDouble sentenceEnd,
+        Optional<Ending> ending,
         List<Integer> onsets)
         implements Heard {
+    /** How likely the last word was, and a full stop or the like after it. */
+    record Ending(double lastWordProb, double sentenceEndProb) {}
+
     /** OpenAI's bound, under which a transcript is more often wrong than right. */
     private static final double MIN_AVG_LOGPROB = -1;
 
@@ -27,11 +30,11 @@ record Hypothesis(
     private static final double NO_SPEECH = 0.6;
 
     Hypothesis(List<Integer> tokens, boolean complete, String language, double avgLogprob, double noSpeechProb) {
-        this(tokens, complete, language, avgLogprob, noSpeechProb, OptionalDouble.empty(), List.of());
+        this(tokens, complete, language, avgLogprob, noSpeechProb, Optional.empty(), List.of());
     }
 
     Hypothesis timed(List<Integer> found) {
-        return new Hypothesis(tokens, complete, language, avgLogprob, noSpeechProb, sentenceEnd, found);
+        return new Hypothesis(tokens, complete, language, avgLogprob, noSpeechProb, ending, found);
     }
 
     boolean confident() {

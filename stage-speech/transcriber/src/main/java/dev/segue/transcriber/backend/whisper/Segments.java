@@ -49,9 +49,10 @@ final class Segments {
         segments.removeIf(segment -> segment.getText().codePoints().noneMatch(Character::isLetterOrDigit));
         if (!segments.isEmpty()) {
             hypothesis
-                    .sentenceEnd()
-                    .ifPresent(likelihood -> segments.add(segments.removeLast().toBuilder()
-                            .setSentenceEndProb((float) likelihood)
+                    .ending()
+                    .ifPresent(ending -> segments.add(segments.removeLast().toBuilder()
+                            .setLastWordProb((float) ending.lastWordProb())
+                            .setSentenceEndProb((float) ending.sentenceEndProb())
                             .build()));
         }
         return segments;

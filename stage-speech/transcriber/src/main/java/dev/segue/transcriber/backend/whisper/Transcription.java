@@ -8,7 +8,6 @@ import dev.segue.v1.SegmentFound;
 import dev.segue.v1.TranscriptSegment;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -138,7 +137,7 @@ final class Transcription {
                 looping.language(),
                 looping.avgLogprob(),
                 looping.noSpeechProb(),
-                OptionalDouble.empty(),
+                Optional.empty(),
                 looping.onsets());
     }
 }

@@ -29,6 +29,10 @@ record WhisperGraphs(WhisperConfig config, Safetensors weights, Precision precis
     static final String STATES = "states";
 
     static final String EMBEDDED = "embedded";
+
+    /** Which of the embedded tokens are to give logits. */
+    static final String WANTED = "wanted";
+
     static final String LOGITS = "logits";
     static final String TOKEN_TABLE = "model.decoder.embed_tokens";
 

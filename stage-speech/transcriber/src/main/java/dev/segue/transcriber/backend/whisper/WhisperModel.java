@@ -12,6 +12,7 @@ import dev.segue.models.onnx.RunControl;
 import dev.segue.transcriber.Excerpt;
 import dev.segue.transcriber.LogMel;
 import java.nio.FloatBuffer;
+import java.nio.LongBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,6 +21,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A prepared checkpoint on ONNX Runtime. Keys and values go from one run to the next without leaving native memory. */
@@ -107,23 +111,21 @@ final class WhisperModel implements Acoustics, AutoCloseable {
                         used ? windows.get(lane).past(index) : emptyCache);
             }
         }
-        try (OnnxTensor embedded =
-                OnnxSession.tensor(FloatBuffer.wrap(rows), 1, rows.length / config.width(), config.width())) {
+        int tokens = rows.length / config.width();
+        try (OnnxTensor embedded = OnnxSession.tensor(FloatBuffer.wrap(rows), 1, tokens, config.width());
+                OnnxTensor wanted = lastOf(tokens, windows.getFirst().wanted)) {
             inputs.put(WhisperGraphs.EMBEDDED, embedded);
+            if (!shared) {
+                inputs.put(WhisperGraphs.WANTED, wanted);
+            }
             // One window's abort must not stop the others' step, which is brief.
             OrtSession.Result result = shared
                     ? sharedDecoder.run(inputs, new RunControl())
                     : decoder.run(inputs, windows.getFirst().control);
             var outputs = new Outputs(result, new AtomicInteger(windows.size()));
-            float[] logits =
-                    output(result, WhisperGraphs.LOGITS).getFloatBuffer().array();
-            int size = config.vocabularySize();
+            FloatBuffer logits = output(result, WhisperGraphs.LOGITS).getFloatBuffer();
             for (int lane = 0; lane < windows.size(); lane++) {
-                windows.get(lane)
-                        .stepped(
-                                outputs,
-                                lane,
-                                shared ? Arrays.copyOfRange(logits, lane * size, (lane + 1) * size) : logits);
+                windows.get(lane).stepped(outputs, lane, logits);
             }
         }
         sharedSteps.add(shared ? 1 : 0);
@@ -142,6 +144,11 @@ final class WhisperModel implements Acoustics, AutoCloseable {
 
     private static OnnxTensor vector(float[] values) {
         return OnnxSession.tensor(FloatBuffer.wrap(values), values.length);
+    }
+
+    private static OnnxTensor lastOf(int tokens, int wanted) {
+        return OnnxSession.tensor(
+                LongBuffer.wrap(LongStream.range(tokens - wanted, tokens).toArray()), wanted);
     }
 
     private static OnnxTensor output(OrtSession.Result result, String name) {
@@ -166,7 +173,11 @@ final class WhisperModel implements Acoustics, AutoCloseable {
         private int previousLane;
         private int position;
         private float[] embedded = {};
-        private float[] logits = {};
+        private int wanted;
+        private List<float[]> logits = List.of();
+
+        /** What is left of {@link #previous} after {@link #forget}. */
+        private List<OnnxTensor> shortened = List.of();
 
         CachedDecoder(
                 OrtSession.Result audio, OnnxTensor logWeights, Rota<CachedDecoder>.Seat seat, RunControl control) {
@@ -177,26 +188,39 @@ final class WhisperModel implements Acoustics, AutoCloseable {
         }
 
         @Override
-        public float[] feed(int... tokens) {
+        public List<float[]> feedForEach(int[] tokens, int last) {
             if (tokens.length > 1) {
-                return feedAlone(tokens);
+                return feedAlone(tokens, last);
             }
-            embed(tokens);
+            embed(tokens, last);
             seat.step(this);
             return logits;
         }
 
-        private float[] feedAlone(int[] tokens) {
-            embed(tokens);
+        @Override
+        public void forget(int tokens) {
+            if (tokens > 0) {
+                position -= tokens;
+                List<OnnxTensor> kept = IntStream.range(0, 2 * config.decoderLayers())
+                        .mapToObj(index -> slice(past(index), 0, position))
+                        .toList();
+                releasePrevious();
+                shortened = kept;
+            }
+        }
+
+        private List<float[]> feedAlone(int[] tokens, int last) {
+            embed(tokens, last);
             return seat.alone(() -> {
                 stepTogether(List.of(this));
                 return logits;
             });
         }
 
-        private void embed(int[] tokens) {
+        private void embed(int[] tokens, int last) {
             embedded = embeddings.embed(tokens, position);
             position += tokens.length;
+            wanted = last;
         }
 
         OnnxTensor heard(int index) {
@@ -204,16 +228,23 @@ final class WhisperModel implements Acoustics, AutoCloseable {
         }
 
         OnnxTensor past(int index) {
+            if (!shortened.isEmpty()) {
+                return shortened.get(index);
+            }
             return previous == null
                     ? emptyCache
                     : output(previous.result(), DecoderGraph.name(previousLane, WhisperGraphs.PRESENT, index));
         }
 
-        void stepped(Outputs outputs, int lane, float[] next) {
+        /** Takes its rows from the front of {@code rows}. */
+        void stepped(Outputs outputs, int lane, FloatBuffer rows) {
             releasePrevious();
             previous = outputs;
             previousLane = lane;
-            logits = next;
+            logits = Stream.generate(() -> new float[config.vocabularySize()])
+                    .limit(wanted)
+                    .toList();
+            logits.forEach(rows::get);
         }
 
         @Override
@@ -223,6 +254,8 @@ final class WhisperModel implements Acoustics, AutoCloseable {
                 made.add(OnnxSession.tensor(
                         FloatBuffer.wrap(embeddings.embed(new int[] {token}, 0)), 1, 1, config.width()));
                 Map<String, OnnxTensor> inputs = new HashMap<>(Map.of(WhisperGraphs.EMBEDDED, made.getFirst()));
+                made.add(lastOf(1, 1));
+                inputs.put(WhisperGraphs.WANTED, made.getLast());
                 made.add(vector(new float[to - from]));
                 inputs.put(DecoderGraph.logWeights(0), made.getLast());
                 for (int index = 0; index < 2 * config.decoderLayers(); index++) {
@@ -240,7 +273,7 @@ final class WhisperModel implements Acoustics, AutoCloseable {
 
         @Override
         public List<float[][]> attend(int[] tokens, int positions) {
-            feedAlone(tokens);
+            feedAlone(tokens, 1);
             return Lists.transform(alignmentHeads, head -> attention(head, tokens.length, positions));
         }
 
@@ -296,6 +329,8 @@ final class WhisperModel implements Acoustics, AutoCloseable {
         }
 
         private void releasePrevious() {
+            shortened.forEach(OnnxTensor::close);
+            shortened = List.of();
             if (previous != null) {
                 previous.release();
                 previous = null;

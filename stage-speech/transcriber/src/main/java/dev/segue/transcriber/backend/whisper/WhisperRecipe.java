@@ -25,7 +25,7 @@ final class WhisperRecipe {
 
     static final String ALIGNMENT_HEADS = "alignment-heads.json";
 
-    private static final int VERSION = 3 + Layers.INT8_VERSION;
+    private static final int VERSION = 4 + Layers.INT8_VERSION;
     private static final int STEPS = 4;
 
     private WhisperRecipe() {}

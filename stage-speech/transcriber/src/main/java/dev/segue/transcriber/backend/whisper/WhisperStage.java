@@ -53,7 +53,10 @@ final class WhisperStage implements Stage<TranscribeRequest, TranscribeResponse>
                         .setRequestedDevice(backend.device())
                         .setObservedDevice(backend.device()) // A session opens on that device or not at all.
                         .build(),
-                Abilities.newBuilder().setModelFingerprint(files.fingerprint()).build(),
+                Abilities.newBuilder()
+                        .setModelFingerprint(files.fingerprint())
+                        .setTakesDrafts(true)
+                        .build(),
                 0);
         WhisperWarmUp.recognition(model, config, vocabulary);
     }

@@ -20,6 +20,7 @@ class RecogniserTest {
 
     private final List<Integer> windows = new ArrayList<>();
     private final List<Integer> fed = new ArrayList<>();
+    private int steps;
 
     @ParameterizedTest
     @CsvSource({"2, 125", "12, 625", "30, 1500"})
@@ -53,8 +54,28 @@ class RecogniserTest {
     @ParameterizedTest
     @CsvSource({"'no wait', 'no wait'", "'no waXt', no", "'nX wait', ''", "'a b c d e f g', 'a b c d '"})
     void aHastySearchWritesOnlyItsFirstSureWords(String said, String written) {
-        Hints hasty = new Hints(Optional.of("en"), Optional.empty(), List.of(), false, true, false, false);
+        Hints hasty = new Hints(Optional.of("en"), Optional.empty(), List.of(), List.of(), false, true, false, false);
         assertThat(text(recognise(config(512, true), 2, hasty, said))).isEqualTo(written);
+    }
+
+    /** The letters' tokens go on from the opening's one step. */
+    @ParameterizedTest
+    @CsvSource({"'', 5", "ab, 3", "abcd, 1", "abcdef, 1", "abXd, 3", "X, 5"})
+    void aDraftSavesAStepForEachTokenThatIsRightAndChangesNoWord(String draft, int stepsAfterTheLanguage) {
+        Hints drafted = new Hints(
+                Optional.empty(), Optional.empty(), List.of(), Fixtures.tokens(draft), false, false, false, false);
+
+        assertThat(text(recognise(config(512, true), 2, drafted, "abcd"))).isEqualTo("abcd");
+        assertThat(steps - 1).isEqualTo(stepsAfterTheLanguage);
+        assertThat(fed).containsSequence(LETTERS.noTimestamps, (int) 'a', (int) 'b', (int) 'c', (int) 'd');
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'aX bc', true", "'ab Xc.', false", "'ab cX', false"})
+    void onlyADoubtInTheLastWordMakesItUnlikely(String said, boolean likely) {
+        Hypothesis heard = recognise(config(512, true), 2, new Hints(Optional.of("en"), List.of(), false), said);
+
+        assertThat(heard.ending().orElseThrow().lastWordProb() > 0.5).isEqualTo(likely);
     }
 
     @Test
@@ -107,8 +128,18 @@ class RecogniserTest {
         }
 
         @Override
-        public float[] feed(int... tokens) {
-            Arrays.stream(tokens).forEach(fed::add);
+        public List<float[]> feedForEach(int[] tokens, int last) {
+            steps++;
+            return Arrays.stream(tokens).mapToObj(this::after).toList().subList(tokens.length - last, tokens.length);
+        }
+
+        @Override
+        public void forget(int tokens) {
+            fed.subList(fed.size() - tokens, fed.size()).clear();
+        }
+
+        private float[] after(int given) {
+            fed.add(given);
             int next = fed.size() - 1 - fed.indexOf(LETTERS.noTimestamps);
             float[] logits = new float[LETTERS.firstTimestamp + 1501];
             if (fed.contains(LETTERS.noTimestamps)) {

@@ -155,6 +155,22 @@ class WhisperStageTest {
     }
 
     @Test
+    void aDraftChangesNothingThatIsWritten() {
+        TranscriptSegment plain = segments(open(file("france.flac"), false)).getFirst();
+        assertThat(plain.getLastWordProb()).isGreaterThan(0.5f);
+
+        for (String draft :
+                List.of(plain.getText(), "What is the", "What is the capital of Spain? ".repeat(200), "無")) {
+            TranscriptSegment drafted = segments(open(TranscribeStart.newBuilder()
+                            .setRecording(file("france.flac"))
+                            .setDraft(draft)))
+                    .getFirst();
+            assertThat(drafted.getTokenIdsList()).isEqualTo(plain.getTokenIdsList());
+            assertThat(drafted.getAvgLogprob()).isCloseTo(plain.getAvgLogprob(), within(0.02f));
+        }
+    }
+
+    @Test
     void silenceAndSteadyNoiseGiveNoWordsAndCostNoWindow() {
         long before = windows();
         assertThat(words(open(file("fan-5s.wav"), false))).isEmpty();
@@ -294,8 +310,10 @@ class WhisperStageTest {
 
     private static HarnessCall<TranscribeRequest, TranscribeResponse> open(
             Recording.Builder recording, boolean timestamps) {
-        TranscribeStart.Builder start =
-                TranscribeStart.newBuilder().setRecording(recording).setTimestamps(timestamps);
+        return open(TranscribeStart.newBuilder().setRecording(recording).setTimestamps(timestamps));
+    }
+
+    private static HarnessCall<TranscribeRequest, TranscribeResponse> open(TranscribeStart.Builder start) {
         return harness.open()
                 .send(TranscribeRequest.newBuilder().setStart(start).build())
                 .endInput();
