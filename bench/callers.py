@@ -1,4 +1,7 @@
-"""What the callers of bench/live.py say, and the noises around them. A bar marks where a speaker stops to think."""
+"""What the callers of bench/live.py say, and the noises around them.
+
+A bar marks where a speaker stops to think, or where an interruption that begins as a murmur becomes more.
+"""
 
 from dataclasses import dataclass
 
@@ -60,12 +63,12 @@ TUNING = Lines(
     Mhm.; Uh-huh!; Yeah, yeah.; Okay!; Oh, right.; Hmm!; All right.; Got it.; Yes!; Ah, okay."""),
     split("""
     Stop.; No.; Wait.; Hold on.; Wait a moment.; No, the other one.; What was that?; Can you repeat that?
-    That is wrong.; Yes, but how much is it?; I have a question.; Sorry, which day?; Please be quiet.
-    Okay, what about Friday?; Slow down.; Never mind.; How do you spell that?; Let me speak to someone.
+    That is wrong.; Yes, | but how much is it?; I have a question.; Sorry, which day?; Please be quiet.
+    Okay, | what about Friday?; Slow down.; Never mind.; How do you spell that?; Let me speak to someone.
     Actually, cancel it.; I did not ask for that.
     Stop!; No!; Wait!; Hang on.; Stop talking.; No, I meant Tuesday.; Wait, say that again.; What does that mean?
-    That is not what I asked.; Excuse me.; Yeah, but I already tried that.; Can I ask something else?; Go back.
-    Skip this part.; How much was it?; I need to leave now.; Right, and where is that?; Speak more slowly.
+    That is not what I asked.; Excuse me.; Yeah, | but I already tried that.; Can I ask something else?; Go back.
+    Skip this part.; How much was it?; I need to leave now.; Right, | and where is that?; Speak more slowly.
     You have the wrong person.; One second, please."""),
     1,
 )
@@ -94,8 +97,8 @@ REPORTED = Lines(
     split("Mm-hmm.; Uh-huh, yeah.; Yeah!; Okay, okay.; Oh, I see.; Ah.; Right!; Yup.; Sure, yes.; Oh, okay."),
     split("""
     Stop it.; No, no.; Wait, wait.; Hold on a second.; Please stop.; No, I said Sunday.; Wait, which one?
-    Why is that?; That is not true.; Pardon me.; Yes, but I have no receipt.; Could I change the date?; Start again.
-    Leave that out.; What time was it?; I have to go.; Okay, and who pays for it?; Talk a bit louder.
+    Why is that?; That is not true.; Pardon me.; Yes, | but I have no receipt.; Could I change the date?; Start again.
+    Leave that out.; What time was it?; I have to go.; Okay, | and who pays for it?; Talk a bit louder.
     You already told me that.; Just a minute."""),
     2,
 )

@@ -61,13 +61,13 @@ def wait(mesh: Mesh) -> None:
         print(f"  {name}:", *(f"{seconds:.2f}" for seconds in sorted(each)))
 
 
-def with_pause(mesh: Mesh, sentence: str, voice: str) -> tuple[bytes, bytes]:
-    """The sentence whole, and the same speech with 0.9 s of silence at its bar."""
+def halves(mesh: Mesh, sentence: str, voice: str) -> tuple[bytes, bytes]:
+    """The sentence is said whole, and its speech is cut where the word after the bar begins."""
     with called(mesh, voice=voice, segue_greeting=sentence.replace("| ", "")) as call:
         pcm = call.reply()[0]
         words = [word for event in call.seen("segue.words") for word in event["words"]]
     cut = 2 * RATE // 1000 * next(word["start_ms"] for word in words if word["text_start"] >= sentence.index("|"))
-    return pcm, pcm[:cut] + quiet(0.9) + pcm[cut:]
+    return pcm[:cut], pcm[cut:]
 
 
 def first_end(mesh: Mesh, detection: Json, speech: bytes) -> float:
@@ -80,7 +80,8 @@ def first_end(mesh: Mesh, detection: Json, speech: bytes) -> float:
 
 def pauses(mesh: Mesh, lines: Lines) -> None:
     voices = mesh.voices()
-    pairs = [with_pause(mesh, text, voices[number % len(voices)]) for number, text in enumerate(lines.sentences)]
+    said = [halves(mesh, text, voices[number % len(voices)]) for number, text in enumerate(lines.sentences)]
+    pairs = [(first + rest, first + quiet(0.9) + rest) for first, rest in said]
     for detection in (SEMANTIC, TIMER):
         with ThreadPoolExecutor(4) as callers:
             whole, paused = (
@@ -102,9 +103,18 @@ def barge(mesh: Mesh, lines: Lines) -> None:
     harmless = dict(zip(lines.murmurs, voiced(mesh, lines.murmurs), strict=True)) | noises(lines.seed)
     stoppers = [name for name, sound in harmless.items() if stop_time(mesh, sound) < float("inf")]
     print(f"barge: {len(stoppers)} of {len(harmless)} murmurs and noises stop the reply", *stoppers, sep="; ")
-    times = [stop_time(mesh, speech) for speech in voiced(mesh, lines.interruptions)]
+    voices = mesh.voices()
+    said = [
+        halves(mesh, text, voices[number % len(voices)]) if "|" in text else (b"", speech)
+        for number, (text, speech) in enumerate(
+            zip(lines.interruptions, voiced(mesh, lines.interruptions), strict=True)
+        )
+    ]
+    times = [stop_time(mesh, assent + rest) for assent, rest in said]
+    assents = [len(assent) / (2 * RATE) - loud_span(assent)[0] if assent else 0 for assent, _ in said]
     stopped = [seconds for seconds in times if seconds < float("inf")]
     print(f"  {len(stopped)} of {len(times)} interruptions do: p50 {p50(times):.2f} s, worst {max(times):.2f} s")
+    print(f"  worst from the first word that is no murmur: {max(np.subtract(times, assents)):.2f} s")
     print(" ", *(f"{text} {seconds:.2f};" for text, seconds in zip(lines.interruptions, times, strict=True)))
 
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import urllib.request
 
 import numpy as np
 import pydantic
@@ -108,6 +109,30 @@ def test_two_spoken_turns_with_an_interruption(client, call):
     kept = call.until("conversation.item.retrieved")["item"]["content"][0]["transcript"]
     assert kept == story["output"][0]["content"][0]["transcript"][: words[2]["text_end"]]
     assert len(kept.split()) == 3
+
+
+def test_a_reply_is_begun_while_its_question_is_still_being_spoken(client, call):
+    def metric(name):
+        page = urllib.request.urlopen(str(client.base_url.join("/metrics"))).read().decode()
+        return sum(map(float, re.findall(rf"^segue_{name}\S* (.*)", page, re.MULTILINE)))
+
+    question = np.frombuffer(spoken(client, "What is the capital of France?"), "<i2")
+    speech = silence(300) + question[: np.flatnonzero(np.abs(question) > 500)[-1]].tobytes()
+    phrases = metric("stage_phrases_total")
+    step = 64 * BYTES_PER_MS
+    for start in range(0, len(speech), step):
+        # The stages get all the time that they need for each piece, however slow the machine.
+        call.stream(speech[start : start + step])
+        call.interrupted()
+        while metric("live_requests") and metric("stage_phrases_total") == phrases:
+            pass
+    assert metric("stage_phrases_total") > phrases
+    assert not call.seen("response.created")
+
+    call.stream(silence(1500))
+    assert call.heard() == "what is the capital of france?"
+    assert "paris" in call.reply()["output"][0]["content"][0]["transcript"].lower()
+    assert len(call.seen("response.created")) == 1
 
 
 def test_two_pictures_both_stay_and_are_answered_in_text(call):

@@ -214,7 +214,6 @@ public final class Session implements AutoCloseable {
     }
 
     private void settle() {
-        dialogue.react();
         Command command = waitingCommand;
         boolean obeys = command != null && dialogue.hasRoomFor(command.audio());
         if (command != null && obeys) {
@@ -251,14 +250,19 @@ public final class Session implements AutoCloseable {
 
     private void inTurn(boolean audio, Runnable action) {
         if (!over) {
-            post(() -> waitingCommand = new Command(audio, action));
+            mailbox.add(() -> waitingCommand = new Command(audio, action));
             commandTaken.acquireUninterruptibly();
         }
     }
 
     private void post(Runnable task) {
         if (!over) {
-            mailbox.add(task);
+            mailbox.add(() -> {
+                task.run();
+                if (!over) {
+                    dialogue.react();
+                }
+            });
         }
     }
 

@@ -97,9 +97,11 @@ public final class Reel {
         return 10 * Math.log10(squares / samples.length + 1e-10);
     }
 
+    /** An open microphone holds as much from one minute to the next, so it keeps its array. */
     private void resize(int more) {
         int held = (int) (end - start);
-        short[] moved = new short[held + more + held / 2];
+        boolean suits = held + more + held / 4 <= steps.length && held >= steps.length / 4;
+        short[] moved = suits ? steps : new short[held + more + held / 2];
         System.arraycopy(steps, (int) (start - origin), moved, 0, held);
         steps = moved;
         origin = start;
