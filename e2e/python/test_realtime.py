@@ -225,7 +225,9 @@ def test_a_replys_echo_does_not_stop_it_and_a_voice_over_the_echo_does(client, c
     call.stream(silence(500))
     played = np.frombuffer(call.audio(call.greet(LONG_GREETING)), "<i2")
     room = np.random.default_rng(1).normal(0, 0.003, 4800) * np.exp(-np.arange(4800) / 1200)
-    echo = np.convolve(played[: 6 * 24000], np.concatenate([np.zeros(6000), [0.2], room]))
+    # On busy cores np.convolve's threads take longer than the greeting plays.
+    path = np.fft.rfft(np.concatenate([np.zeros(6000), [0.2], room]), 7 * 24000)
+    echo = np.fft.irfft(np.fft.rfft(played[: 6 * 24000], 7 * 24000) * path)
     call.stream(echo[: 4 * 24000].astype("<i2").tobytes())
     assert not call.interrupted()
     call.stream((echo[4 * 24000 :][: len(voice)] + 0.7 * voice).astype("<i2").tobytes())
