@@ -230,9 +230,12 @@ public final class Floor {
     private void lull() {
         dismissIfUnannounced();
         Turn open = turn;
-        if (open != null
-                && open.pause != null
-                && nowMs - open.speechEndMs + 2 * FRAME_MS >= rules.getSilenceDurationMs()) {
+        if (open == null) {
+            return;
+        }
+        if (open.pause == null) {
+            open.foresight.stalled();
+        } else if (nowMs - open.speechEndMs + 2 * FRAME_MS >= rules.getSilenceDurationMs()) {
             finish(open, nowMs);
         }
     }

@@ -58,6 +58,12 @@ final class Foresight {
         skimmingMs = NONE;
     }
 
+    /** The audio has stopped in the middle of speech. Nothing would check a reply, and it must not keep its slots. */
+    void stalled() {
+        interrupted();
+        retract();
+    }
+
     void skimmed(Cue.Skimmed skim, long nowMs) {
         if (skim.upToMs() != skimmingMs) {
             return;

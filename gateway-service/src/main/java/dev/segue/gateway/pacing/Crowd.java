@@ -70,7 +70,7 @@ final class Crowd {
         private final Playhead playhead;
         private final Maker maker;
         private final Consumer<Allowance> receiver;
-        private Playhead.Need need = new Playhead.Need(0, false, false);
+        private Playhead.Need need = new Playhead.Need(0, false, false, false);
         private boolean goesOn;
         private boolean gone;
         private @Nullable Allowance told;
@@ -98,9 +98,10 @@ final class Crowd {
         private void allow(long nowNanos) {
             boolean yields =
                     !goesOn && urgent > (need.urgent() ? 1 : 0) && need.dueNanos() - nowNanos > LONG_LEAD_NANOS;
-            Allowance allowance = new Allowance(need.readerBehind() || yields, need.dueNanos());
+            Allowance allowance = new Allowance(need.held() || yields, need.firstOnly(), need.dueNanos());
             if (told == null
                     || told.withheld() != allowance.withheld()
+                    || told.firstOnly() != allowance.firstOnly()
                     || Math.abs(told.dueNanos() - allowance.dueNanos())
                             >= Math.max(DUE_STEP_NANOS, (told.dueNanos() - nowNanos) / 2)) {
                 told = allowance;

@@ -12,8 +12,10 @@ public final class Playhead {
      *
      * @param dueNanos when its listener or reader runs out of what that stage has made
      * @param urgent whether a listener is about to hear a gap
+     * @param held whether it is to wait for now, whoever else is there
+     * @param firstOnly whether it is to wait after the stage's first piece of output
      */
-    record Need(long dueNanos, boolean urgent, boolean readerBehind) {}
+    record Need(long dueNanos, boolean urgent, boolean held, boolean firstOnly) {}
 
     /** About what it takes to write and voice one more phrase on a busy host. */
     private static final long SHORT_LEAD_NANOS = Duration.ofSeconds(1).toNanos();
@@ -38,6 +40,10 @@ public final class Playhead {
     private boolean speaking;
 
     private boolean readerBehind;
+    private boolean tentative;
+
+    /** Whether the thinker has written a first phrase, or a first token that is not for the talker. */
+    private boolean opened;
 
     public Playhead(NanoClock clock, Playback playback, boolean spoken) {
         this.clock = clock;
@@ -70,7 +76,10 @@ public final class Playhead {
 
     /** Records how long the phrases that are cut, but not yet voiced, will take to say. */
     public void unvoiced(Duration estimate) {
-        update(() -> unvoicedNanos = estimate.toNanos());
+        update(() -> {
+            unvoicedNanos = estimate.toNanos();
+            opened |= estimate.isPositive();
+        });
     }
 
     /** Records written tokens, which count only if they will not be heard. */
@@ -78,6 +87,7 @@ public final class Playhead {
         update(() -> {
             long nowNanos = clock.nanos();
             if (!speaking) {
+                opened = true;
                 readUntilNanos = Math.min(
                         Math.max(readUntilNanos, nowNanos) + tokens * NOMINAL_TOKEN_NANOS,
                         nowNanos + MAX_NOMINAL_LEAD_NANOS);
@@ -95,6 +105,11 @@ public final class Playhead {
         update(() -> readerBehind = behind);
     }
 
+    /** A reply to words that are still being checked makes its first sound, and then leaves the cores to the transcriber. */
+    public void tentative(boolean now) {
+        update(() -> tentative = now);
+    }
+
     /** The audio delivered and not yet played. */
     public synchronized Duration lead() {
         return Duration.ofNanos(Math.max(0, heardUntilNanos - clock.nanos()));
@@ -109,16 +124,17 @@ public final class Playhead {
     }
 
     synchronized Need need(Maker maker, long nowNanos) {
-        boolean runningOut =
-                playback == Playback.LIVE && !readerBehind && heardUntilNanos - nowNanos < SHORT_LEAD_NANOS;
+        boolean held = readerBehind || (tentative && (maker == Maker.THINKER ? opened : voicedNanos > 0));
+        boolean runningOut = playback == Playback.LIVE && !held && heardUntilNanos - nowNanos < SHORT_LEAD_NANOS;
         return switch (maker) {
-            case TALKER -> new Need(heardUntilNanos, runningOut && (speaking || unvoicedNanos > 0), readerBehind);
+            case TALKER -> new Need(heardUntilNanos, runningOut && (speaking || unvoicedNanos > 0), held, tentative);
             // Phrases that wait for the talker are lead too, as far as the thinker is concerned.
             case THINKER ->
                 new Need(
                         speaking ? heardUntilNanos + unvoicedNanos : readUntilNanos,
                         runningOut && speaking,
-                        readerBehind);
+                        held,
+                        false);
         };
     }
 

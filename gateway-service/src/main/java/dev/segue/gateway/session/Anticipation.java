@@ -56,14 +56,17 @@ final class Anticipation {
         }
     }
 
-    /** Has the reply to {@code question} made ahead; with none, drops what was. */
-    void expect(SessionContext.@Nullable Question question) {
+    /** Has the reply to {@code question} made ahead; with none, drops what was. It is {@code tentative} while its words are unchecked. */
+    void expect(SessionContext.@Nullable Question question, boolean tentative) {
         if (reply != null && (question == null || !reply.question().request().equals(question.request()))) {
             reply.run().abandon();
             reply = null;
         }
         if (reply == null && question != null) {
             reply = start(Ids.reply(), question, true);
+        }
+        if (reply != null) {
+            reply.run().tentative(tentative);
         }
     }
 
@@ -77,7 +80,7 @@ final class Anticipation {
             made.run().adopt();
             return made;
         }
-        expect(null);
+        expect(null, false);
         return start(Ids.reply(), question, false);
     }
 
@@ -102,7 +105,7 @@ final class Anticipation {
     }
 
     void close() {
-        expect(null);
+        expect(null, false);
         stopPrefill();
     }
 

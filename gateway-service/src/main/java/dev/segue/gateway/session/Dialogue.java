@@ -106,11 +106,13 @@ final class Dialogue implements Microphone.Listener {
         if (!isHearing()) {
             replies.startWanted();
             tellFloor();
-            anticipation.expect(microphone
-                    .expected()
-                    .filter(_ -> settings.repliesUnasked() && !replies.isBusy())
-                    .map(words -> context.reply(settings, words))
-                    .orElse(null));
+            anticipation.expect(
+                    microphone
+                            .expected()
+                            .filter(_ -> settings.repliesUnasked() && !replies.isBusy())
+                            .map(words -> context.reply(settings, words))
+                            .orElse(null),
+                    !microphone.isHeardOut());
         }
         anticipation.refresh(List.of(settings, history.version(), microphone.opening(), mayPrefill()));
         memory.hold(microphone.bytes() + transcriptions.bytes() + history.bytes() + replies.bytes() + minutes.bytes());

@@ -86,6 +86,7 @@ final class Microphone {
     private boolean inDoubt;
     private @Nullable String expected;
     private String likely = "";
+    private boolean heardOut;
     private @Nullable Future<?> verdict;
     private String language = "";
     private boolean replying;
@@ -172,6 +173,11 @@ final class Microphone {
     /** The words with which the open turn is about to end. */
     Optional<String> expected() {
         return Optional.ofNullable(expected);
+    }
+
+    /** Whether the speaker has paused, and all their words are known. */
+    boolean isHeardOut() {
+        return heardOut;
     }
 
     /** The words with which the open turn is likely to begin. */
@@ -299,6 +305,7 @@ final class Microphone {
     }
 
     private void tellWords(long upToMs, Optional<Transcript> heard) {
+        heardOut = true;
         tell(new Cue.Words(
                 upToMs,
                 heard.map(Transcript::getText),
@@ -315,7 +322,7 @@ final class Microphone {
     }
 
     private void resume(boolean settles) {
-        withdrawVerdict();
+        forgetPause();
         if (settles) {
             open().keepGuess();
         } else {
@@ -394,10 +401,11 @@ final class Microphone {
         inDoubt = false;
         expected = null;
         likely = "";
-        withdrawVerdict();
+        forgetPause();
     }
 
-    private void withdrawVerdict() {
+    private void forgetPause() {
+        heardOut = false;
         if (verdict != null) {
             verdict.cancel(false);
         }

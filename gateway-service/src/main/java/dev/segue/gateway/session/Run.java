@@ -118,8 +118,13 @@ final class Run {
         return refused && end != null && end.getFailure().getCode() == FailureCode.FAILURE_CODE_FULL;
     }
 
+    void tentative(boolean now) {
+        playhead().ifPresent(playhead -> playhead.tentative(now));
+    }
+
     /** Says that the guess on which it was started has proved right. */
     void adopt() {
+        tentative(false);
         used.complete(true);
     }
 

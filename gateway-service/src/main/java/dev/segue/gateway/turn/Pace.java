@@ -45,6 +45,9 @@ record Pace(NanoClock clock, long arrivalNanos, Playback playback, Playhead play
 
     private Credit credit(Allowance allowance) {
         Credit.Builder credit = Credit.newBuilder().setDueIn(Durations.ofNanos(allowance.dueNanos() - clock.nanos()));
-        return (allowance.withheld() ? credit.setLimit(0) : credit).build();
+        if (allowance.withheld() || allowance.firstOnly()) {
+            credit.setLimit(allowance.withheld() ? 0 : 1);
+        }
+        return credit.build();
     }
 }

@@ -89,6 +89,8 @@ idle playing -70 over -40                      | Idle@3264
 +18 [Is it open?=0.9] +2 -3 +1 -3 [Is it open?=0.9] -4   | Skim@512 Expect@576 Pause@736 Resume@768 Pause@864 Finish@992
 +18 [Is it oak?=0.4] +3                                  | Skim@512 Skim@672
 +24 [Is it oak?=0.4] +4                                  | Skim@512 Skim@896
++18 [Is it open?=0.9] lull                               | Skim@512 Expect@576 Retract@576
++18 lull [Is it open?=0.9]                               | Skim@512
 +18 [?] +1                                               | Skim@512 Skim@608
 +30 [Is it open?=0.9] +9                                 | Skim@512 Skim@1184
 +18 [Is the library op=0] +3 [Is the library open on=0]  | Skim@512 Read@576 Skim@672

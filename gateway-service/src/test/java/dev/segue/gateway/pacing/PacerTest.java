@@ -58,7 +58,8 @@ class PacerTest {
         Listener far = live(60);
         live(2);
 
-        assertThat(far.talker).isEqualTo(new Allowance(false, ofSeconds(60).toNanos()));
+        assertThat(far.talker)
+                .isEqualTo(new Allowance(false, false, ofSeconds(60).toNanos()));
     }
 
     @Test
@@ -93,7 +94,8 @@ class PacerTest {
 
         listener.playhead.unvoiced(ofSeconds(5));
 
-        assertThat(listener.thinker).isEqualTo(new Allowance(true, ofSeconds(7).toNanos()));
+        assertThat(listener.thinker)
+                .isEqualTo(new Allowance(true, false, ofSeconds(7).toNanos()));
         assertThat(listener.talker.withheld()).isFalse();
     }
 
@@ -121,6 +123,35 @@ class PacerTest {
 
         assertThat(ahead.talker.withheld()).isFalse();
         assertThat(stalled.talker.withheld()).isTrue();
+    }
+
+    @Test
+    void aTentativeReplyGetsAsFarAsItsFirstSound() {
+        Listener guess = live(0);
+        guess.playhead.tentative(true);
+        guess.playhead.wrote(3);
+        assertThat(guess.thinker).isEqualTo(new Allowance(false, false, 0));
+
+        guess.playhead.unvoiced(ofSeconds(1));
+        assertThat(guess.thinker.withheld()).isTrue();
+        assertThat(guess.talker).isEqualTo(new Allowance(false, true, 0));
+
+        guess.playhead.voiced(ofMillis(200));
+        assertThat(guess.talker.withheld()).isTrue();
+
+        guess.playhead.tentative(false);
+        assertThat(List.of(guess.thinker, guess.talker)).noneMatch(each -> each.withheld() || each.firstOnly());
+    }
+
+    @Test
+    void orItsFirstTokenIfItIsNotSpoken() {
+        Listener guess = new Listener(Playback.LIVE, false, 0);
+        guess.playhead.tentative(true);
+        assertThat(guess.thinker.withheld()).isFalse();
+
+        guess.playhead.wrote(1);
+
+        assertThat(guess.thinker.withheld()).isTrue();
     }
 
     @Test

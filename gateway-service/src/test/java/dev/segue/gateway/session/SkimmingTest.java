@@ -1,15 +1,19 @@
 package dev.segue.gateway.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.segue.gateway.testing.ClockedPipeline;
 import dev.segue.gateway.testing.FakeStages;
+import dev.segue.gateway.testing.FakeTalker;
 import dev.segue.gateway.testing.Gate;
 import dev.segue.gateway.testing.Requests;
 import dev.segue.gateway.turn.ReplyStream;
 import dev.segue.v1.Abilities;
 import dev.segue.v1.ConverseResponse.EventCase;
 import dev.segue.v1.TurnDetection;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +47,42 @@ class SkimmingTest {
                     .isEqualTo("Is it open?");
             assertThat(stages.thinker.starts()).hasSize(repliesBegun);
             assertThat(stages.transcriber.drafts()).containsExactly("", skimmed);
+        }
+    }
+
+    @Test
+    void itStopsAtItsFirstSoundUntilItsWordsHaveBeenChecked() {
+        try (Caller caller = caller(FakeStages.YAML)) {
+            FakeStages stages = caller.mesh.stages;
+            CompletableFuture<Long> framesWhenHeld = new CompletableFuture<>();
+            stages.talker.onWithheld(() -> framesWhenHeld.complete(stages.talker.framesMade()));
+            stages.transcriber.findClosure(0.9);
+            Gate thinking = stages.thinker.holdAfter(0);
+            caller.speak("Is it open?", SPEECH_MS);
+            thinking.awaitReached();
+            caller.catchUp();
+            thinking.open();
+            assertThat(framesWhenHeld.join()).isBetween(1L, (long) FakeTalker.WORD_FRAMES);
+
+            caller.pause(200);
+
+            await().until(() -> stages.talker.framesMade() == 3 * FakeTalker.WORD_FRAMES);
+            assertThat(caller.catchUp()).isEmpty();
+        }
+    }
+
+    @Test
+    void aSpeakerWhoseAudioStopsInAWordHoldsNoSlot() {
+        try (Caller caller = caller(FakeStages.YAML)) {
+            caller.mesh.stages.transcriber.findClosure(0.9);
+            caller.speak("Is it open?", SPEECH_MS);
+            caller.awaitPrompt(start -> !start.getPrefillOnly());
+            caller.catchUp();
+            assertThat(caller.mesh.pipeline.isIdle()).isFalse();
+
+            caller.pass(Duration.ofSeconds(1));
+
+            await().until(caller.mesh.pipeline::isIdle);
         }
     }
 

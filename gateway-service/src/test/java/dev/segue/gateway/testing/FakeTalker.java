@@ -64,12 +64,15 @@ public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
                 throw SegueException.invalid("audio_sample", "The recording is silent.");
             }
         }
+        long sentFrames = 0;
         for (var next = call.next(); next.isPresent(); next = call.next()) {
-            say(call, start, next.get().getPhrase());
+            sentFrames = say(call, start, next.get().getPhrase(), sentFrames);
         }
     }
 
-    private void say(Call<SpeakRequest, SpeakResponse> call, SpeakStart start, Phrase phrase) {
+    /** Returns how many frames the call has sent by then. */
+    private long say(Call<SpeakRequest, SpeakResponse> call, SpeakStart start, Phrase phrase, long sentBefore) {
+        long sentFrames = sentBefore;
         var plan = PhrasePlan.newBuilder()
                 .setIndex(phrase.getIndex())
                 .setFrames((long) phrase.getWordsCount() * WORD_FRAMES);
@@ -92,11 +95,12 @@ public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
         byte[] pcm = new byte[2 * (int) plan.getFrames()];
         new Random(start.getSeed() * 31 + phrase.getIndex()).nextBytes(pcm);
         for (int from = 2 * (int) phrase.getSkipFrames(); from < pcm.length; from += WINDOW_BYTES) {
-            if (!call.hasCredit(0)) {
+            if (!call.hasCredit(sentFrames)) {
                 onWithheld.run();
             }
-            call.awaitCredit(0);
+            call.awaitCredit(sentFrames);
             ByteString window = ByteString.copyFrom(pcm, from, Math.min(WINDOW_BYTES, pcm.length - from));
+            sentFrames += window.size() / 2;
             framesMade.addAndGet(window.size() / 2);
             emit(
                     call,
@@ -105,5 +109,6 @@ public final class FakeTalker extends FakeStage<SpeakRequest, SpeakResponse> {
                             .setEndsPhrase(!timed && from + WINDOW_BYTES >= pcm.length)
                             .build());
         }
+        return sentFrames;
     }
 }
