@@ -40,8 +40,12 @@ final class Member {
         return lastTurn;
     }
 
+    int slots() {
+        return replica.report().getCapacity().getSlots();
+    }
+
     boolean hasFreeSlot() {
-        return load() < replica.report().getCapacity().getSlots();
+        return load() < slots();
     }
 
     /** Goes by this gateway's own count, which is exact. If others have filled the replica, it says so itself. */

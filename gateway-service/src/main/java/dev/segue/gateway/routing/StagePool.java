@@ -135,9 +135,9 @@ public final class StagePool {
         notifyAll();
     }
 
-    /** Whether it is ready, and no replica has a call. */
-    public synchronized boolean isIdle() {
-        return serving().allMatch(member -> member.load() == 0)
+    /** Whether it is ready and no replica has a call, nor so few slots that a guess could be in a request's way. */
+    public synchronized boolean hasTimeToSpare() {
+        return serving().allMatch(member -> member.load() == 0 && member.slots() > 1)
                 && serving().findAny().isPresent();
     }
 

@@ -197,7 +197,7 @@ final class Dialogue implements Microphone.Listener {
     public boolean maySkim() {
         Pipeline pipeline = requests.pipeline();
         return settings.repliesUnasked()
-                && pipeline.isIdle()
+                && pipeline.hasTimeToSpare()
                 && pipeline.described(StageRole.TRANSCRIBER).getAbilities().getTakesDrafts();
     }
 

@@ -84,9 +84,7 @@ final class Microphone {
 
     private @Nullable Utterance turn;
     private boolean inDoubt;
-    private @Nullable String expected;
-    private String likely = "";
-    private boolean heardOut;
+
     private @Nullable Future<?> verdict;
     private String language = "";
     private boolean replying;
@@ -172,23 +170,22 @@ final class Microphone {
 
     /** The words with which the open turn is about to end. */
     Optional<String> expected() {
-        return Optional.ofNullable(expected);
-    }
-
-    /** Whether the speaker has paused, and all their words are known. */
-    boolean isHeardOut() {
-        return heardOut;
+        return Optional.ofNullable(turn).flatMap(Utterance::expected);
     }
 
     /** The words with which the open turn is likely to begin. */
     String opening() {
-        String settled = turn == null ? "" : turn.captioned();
-        return likely.length() > settled.length() ? likely : settled;
+        return turn == null ? "" : turn.opening();
     }
 
     /** Whether the open turn's latest words are being transcribed at a pause. */
     boolean isPaused() {
         return turn != null && turn.isGuessing();
+    }
+
+    /** Whether the speaker has paused, and all their words are known. */
+    boolean isHeardOut() {
+        return turn != null && turn.isHeardOut();
     }
 
     /** Whether it holds speech that has not been handed over. If the client ends the turns, any audio may be that. */
@@ -269,9 +266,9 @@ final class Microphone {
                 listener.paused();
             }
             case Move.Judge(long upToMs) -> judge(upToMs);
-            case Move.Expect(String words) -> expected = words;
-            case Move.Retract() -> expected = null;
-            case Move.Read(String words) -> likely = words;
+            case Move.Expect(String words) -> open().expect(words);
+            case Move.Retract() -> open().expect(null);
+            case Move.Read(String words) -> open().beginsWith(words);
             case Move.Resume(boolean settles) -> resume(settles);
             case Move.Split(long fromMs, long toMs) -> open().settle(reel.quietest(place(fromMs), place(toMs)));
             case Move.Finish(long speechEndMs, long audioEndMs) -> finish(place(speechEndMs), place(audioEndMs));
@@ -305,7 +302,7 @@ final class Microphone {
     }
 
     private void tellWords(long upToMs, Optional<Transcript> heard) {
-        heardOut = true;
+
         tell(new Cue.Words(
                 upToMs,
                 heard.map(Transcript::getText),
@@ -322,7 +319,7 @@ final class Microphone {
     }
 
     private void resume(boolean settles) {
-        forgetPause();
+        withdrawVerdict();
         if (settles) {
             open().keepGuess();
         } else {
@@ -399,13 +396,12 @@ final class Microphone {
     private void closeTurn() {
         turn = null;
         inDoubt = false;
-        expected = null;
-        likely = "";
-        forgetPause();
+
+        withdrawVerdict();
     }
 
-    private void forgetPause() {
-        heardOut = false;
+    private void withdrawVerdict() {
+
         if (verdict != null) {
             verdict.cancel(false);
         }

@@ -27,6 +27,9 @@ final class Utterance {
     private long settled;
     private OptionalLong guessed = OptionalLong.empty();
     private String captioned = "";
+    private String likely = "";
+    private @Nullable String expected;
+    private boolean answered;
     private boolean over;
 
     Utterance(
@@ -63,8 +66,30 @@ final class Utterance {
         return captioned;
     }
 
+    /** The words with which it is likely to begin, which may yet change. */
+    String opening() {
+        return likely.length() > captioned.length() ? likely : captioned;
+    }
+
+    void beginsWith(String words) {
+        likely = words;
+    }
+
+    /** All its words, if it is thought to be about to end. */
+    Optional<String> expected() {
+        return Optional.ofNullable(expected);
+    }
+
+    void expect(@Nullable String words) {
+        expected = words;
+    }
+
     boolean isGuessing() {
         return guessed.isPresent();
+    }
+
+    boolean isHeardOut() {
+        return isGuessing() && answered;
     }
 
     /** Empty if the thinker is to have the audio itself. */
@@ -75,7 +100,11 @@ final class Utterance {
     /** Tells {@code onWords} of all the words up to that place, or that they cannot be had. */
     void guess(long place, Consumer<Optional<Transcript>> onWords) {
         guessed = OptionalLong.of(place);
-        ask(upTo(place), TurnOptions.STREAMED, onWords);
+        answered = false;
+        ask(upTo(place), TurnOptions.STREAMED, words -> {
+            answered = true;
+            onWords.accept(words);
+        });
     }
 
     /** As {@link #guess}, but in the middle of speech, so that the result is never kept. */

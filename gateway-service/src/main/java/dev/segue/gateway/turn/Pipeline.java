@@ -82,11 +82,11 @@ public final class Pipeline {
     }
 
     /** Whether work on a guess would cost nobody anything: no stage calls out, and none has anything to do. */
-    public boolean isIdle() {
+    public boolean hasTimeToSpare() {
         return stages.stream()
                 .allMatch(stage -> stage.role() != StageRole.FILTER
                         && stage.backend().site() == Backend.Site.IN_STAGE
-                        && pool(stage).isIdle());
+                        && pool(stage).hasTimeToSpare());
     }
 
     /** Whether the thinker takes recordings as they are. No filter could take anything out of those. */

@@ -78,11 +78,11 @@ class SkimmingTest {
             caller.speak("Is it open?", SPEECH_MS);
             caller.awaitPrompt(start -> !start.getPrefillOnly());
             caller.catchUp();
-            assertThat(caller.mesh.pipeline.isIdle()).isFalse();
+            assertThat(caller.mesh.pipeline.hasTimeToSpare()).isFalse();
 
             caller.pass(Duration.ofSeconds(1));
 
-            await().until(caller.mesh.pipeline::isIdle);
+            await().until(caller.mesh.pipeline::hasTimeToSpare);
         }
     }
 
@@ -138,7 +138,14 @@ class SkimmingTest {
     }
 
     @Test
-    void norIsATranscriberThatTakesNoDrafts() {
+    void aStageWithOneSlotKeepsItForWhatIsSure() {
+        try (Caller caller = caller(FakeStages.YAML.replace("fake/whisper", "fake/whisper, max_num_seqs: 1"))) {
+            assertThat(skims(caller)).isZero();
+        }
+    }
+
+    @Test
+    void aTranscriberThatTakesNoDraftsDoesNotSkim() {
         try (Caller caller = new Caller(new ClockedPipeline())) {
             assertThat(skims(caller)).isZero();
         }
