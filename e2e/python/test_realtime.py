@@ -118,18 +118,19 @@ def test_a_reply_is_begun_while_its_question_is_still_being_spoken(client, call)
 
     question = np.frombuffer(spoken(client, "What is the capital of France?"), "<i2")
     speech = silence(300) + question[: np.flatnonzero(np.abs(question) > 500)[-1]].tobytes()
-    phrases = metric("stage_phrases_total")
-    step = 64 * BYTES_PER_MS
-    for start in range(0, len(speech), step):
-        # The stages get all the time that they need for each piece, however slow the machine.
-        call.stream(speech[start : start + step])
+    audio, sent, phrases = speech + silence(1500), 0, metric("stage_phrases_total")
+    while metric("stage_phrases_total") == phrases:
+        # The audio crawls while the stages work, however slow they are. Stopping it would drop their guess.
+        working = metric("live_requests")
+        assert working or sent < len(speech)
+        step = 2 if working else 64 * BYTES_PER_MS
+        call.stream(audio[sent : sent + step])
+        sent += step
         call.interrupted()
-        while metric("live_requests") and metric("stage_phrases_total") == phrases:
-            pass
-    assert metric("stage_phrases_total") > phrases
+    assert sent < len(speech) + 96 * BYTES_PER_MS, "There has been no pause yet."
     assert not call.seen("response.created")
 
-    call.stream(silence(1500))
+    call.stream(audio[sent:])
     assert call.heard() == "what is the capital of france?"
     assert "paris" in call.reply()["output"][0]["content"][0]["transcript"].lower()
     assert len(call.seen("response.created")) == 1
