@@ -40,7 +40,7 @@ public final class Playhead {
     private boolean speaking;
 
     private boolean readerBehind;
-    private boolean tentative;
+    private volatile boolean tentative;
 
     /** Whether the thinker has written a first phrase, or a first token that is not for the talker. */
     private boolean opened;
@@ -107,7 +107,9 @@ public final class Playhead {
 
     /** A reply to words that are still being checked makes its first sound, and then leaves the cores to the transcriber. */
     public void tentative(boolean now) {
-        update(() -> tentative = now);
+        if (now != tentative) {
+            update(() -> tentative = now);
+        }
     }
 
     /** The audio delivered and not yet played. */

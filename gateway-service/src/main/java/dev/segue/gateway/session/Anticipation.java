@@ -58,16 +58,15 @@ final class Anticipation {
 
     /** Has the reply to {@code question} made ahead; with none, drops what was. It is {@code tentative} while its words are unchecked. */
     void expect(SessionContext.@Nullable Question question, boolean tentative) {
-        if (reply != null && (question == null || !reply.question().request().equals(question.request()))) {
-            reply.run().abandon();
-            reply = null;
+        if (question == null) {
+            dropReply();
+            return;
         }
-        if (reply == null && question != null) {
+        if (reply == null || !reply.question().request().equals(question.request())) {
+            dropReply();
             reply = start(Ids.reply(), question, true);
         }
-        if (reply != null) {
-            reply.run().tentative(tentative);
-        }
+        reply.run().tentative(tentative);
     }
 
     /** The reply to this question: the one that was made ahead, or a new one. */
@@ -80,7 +79,7 @@ final class Anticipation {
             made.run().adopt();
             return made;
         }
-        expect(null, false);
+        dropReply();
         return start(Ids.reply(), question, false);
     }
 
@@ -105,7 +104,7 @@ final class Anticipation {
     }
 
     void close() {
-        expect(null, false);
+        dropReply();
         stopPrefill();
     }
 
@@ -125,6 +124,13 @@ final class Anticipation {
         resting = code == FailureCode.FAILURE_CODE_FULL || code == FailureCode.FAILURE_CODE_UNAVAILABLE;
         prefilled = resting ? prefilled : question.request();
         alarms.set(this, resting ? RETRY : Duration.ZERO, this::prefill);
+    }
+
+    private void dropReply() {
+        if (reply != null) {
+            reply.run().abandon();
+            reply = null;
+        }
     }
 
     private void stopPrefill() {

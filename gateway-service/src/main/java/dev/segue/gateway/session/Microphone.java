@@ -84,7 +84,6 @@ final class Microphone {
 
     private @Nullable Utterance turn;
     private boolean inDoubt;
-
     private @Nullable Future<?> verdict;
     private String language = "";
     private boolean replying;
@@ -302,7 +301,6 @@ final class Microphone {
     }
 
     private void tellWords(long upToMs, Optional<Transcript> heard) {
-
         tell(new Cue.Words(
                 upToMs,
                 heard.map(Transcript::getText),
@@ -396,12 +394,10 @@ final class Microphone {
     private void closeTurn() {
         turn = null;
         inDoubt = false;
-
         withdrawVerdict();
     }
 
     private void withdrawVerdict() {
-
         if (verdict != null) {
             verdict.cancel(false);
         }

@@ -84,8 +84,7 @@ public final class Pipeline {
     /** Whether work on a guess would cost nobody anything: no stage calls out, and none has anything to do. */
     public boolean hasTimeToSpare() {
         return stages.stream()
-                .allMatch(stage -> stage.role() != StageRole.FILTER
-                        && stage.backend().site() == Backend.Site.IN_STAGE
+                .allMatch(stage -> stage.backend().site() == Backend.Site.IN_STAGE
                         && pool(stage).hasTimeToSpare());
     }
 
