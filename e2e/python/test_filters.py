@@ -19,7 +19,7 @@ import pytest
 import yaml
 from grpc_health.v1 import health, health_pb2_grpc
 from processes import free_port, running, until_it_answers
-from samples import CAPITAL, ROOT, spoken, wav
+from samples import CAPITAL, ROOT, SKY, assert_says, spoken, wav
 from stubs import PROTOS, filter_services, filters, gateway, gateway_services
 from test_realtime import Call
 
@@ -149,9 +149,9 @@ def test_the_thinker_answers_from_a_retrieved_paragraph(mesh):
 def test_two_thinkers_share_the_talker(mesh, client):
     assert [model.id for model in mesh.client.models.list()] == ["shop", "guide"]
     for name, stages in {"shop": [2, 3, 4, 5, 6], "guide": [1, 3]}.items():
-        reply = chat(mesh, name, CAPITAL, modalities=["text", "audio"])
-        speech = base64.b64decode(reply.choices[0].message.audio.data)
-        assert "paris" in client.audio.transcriptions.create(model="any", file=speech, language="en").text.lower()
+        reply = chat(mesh, name, SKY, modalities=["text", "audio"], max_tokens=24, seed=1)
+        speech = reply.choices[0].message.audio
+        assert_says(client, base64.b64decode(speech.data), speech.transcript)
         assert [each["stage_id"] for each in reply.segue["stage_times"]] == stages
 
 

@@ -11,7 +11,7 @@ from agents.realtime import RealtimeAgent, RealtimeModelSendRawMessage, Realtime
 from agents.voice import AudioInput, SingleAgentVoiceWorkflow, VoicePipeline
 from numpy import concatenate, frombuffer
 from openai.types.responses import Response, ResponseStreamEvent
-from samples import CAPITAL, COLOUR, data_url, plain_picture, spoken, wav
+from samples import CAPITAL, COLOUR, SKY, assert_says, data_url, plain_picture, spoken, wav
 
 agents.set_tracing_disabled(True)
 WEATHER = "What is the temperature in Rome?"
@@ -101,14 +101,21 @@ def test_a_realtime_agent_calls_a_tool_and_says_its_answer(weather, run):
 
 
 def test_a_voice_pipeline_says_what_its_agent_wrote(client, run):
+    written = []
+
+    class Notes(agents.AgentHooks):
+        async def on_end(self, context, agent, output):
+            written.append(output)
+
     async def converse():
-        agent = agents.Agent(name="desk", model_settings=agents.ModelSettings(temperature=0))
-        question = AudioInput(buffer=frombuffer(spoken(client, "What is the capital of France?"), "<i2"))
+        settings = agents.ModelSettings(temperature=0, max_tokens=24)
+        agent = agents.Agent(name="desk", hooks=Notes(), model_settings=settings)
+        question = AudioInput(buffer=frombuffer(spoken(client, SKY), "<i2"))
         result = await VoicePipeline(workflow=SingleAgentVoiceWorkflow(agent)).run(question)
         return concatenate([event.data async for event in result.stream() if event.type == "voice_stream_event_audio"])
 
     speech = run(asyncio.wait_for(converse(), 120)).tobytes()
-    assert "paris" in client.audio.transcriptions.create(model="any", file=wav(speech), language="en").text.lower()
+    assert_says(client, wav(speech), *written)
 
 
 def test_a_voice_pipeline_calls_a_tool(client, weather, run):

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.openai.client.OpenAIClient;
 import com.openai.client.okhttp.OpenAIOkHttpClient;
+import com.openai.core.JsonValue;
 import com.openai.errors.BadRequestException;
 import com.openai.helpers.ChatCompletionAccumulator;
 import com.openai.models.audio.speech.SpeechCreateParams;
@@ -63,6 +64,7 @@ class JavaSdkTest {
                 .model("tts-1")
                 .voice("alloy")
                 .input(QUESTION)
+                .putAdditionalBodyProperty("seed", JsonValue.from(1))
                 .build();
         try (var speech = client.audio().speech().create(say)) {
             Files.copy(speech.body(), mp3);
