@@ -47,8 +47,7 @@ public final class Resampler {
         up = toHz / divisor;
         down = fromHz / divisor;
         double cutoff = CUTOFF * Math.min(1, (double) toHz / fromHz);
-        // Even, so that the taps come in fours.
-        reach = 2 * (int) Math.ceil(zeroCrossings / cutoff / 2);
+        reach = (int) Math.ceil(zeroCrossings / cutoff);
         phases = new float[Math.min(up, MAX_PHASES)][];
         Arrays.setAll(phases, phase -> taps((double) phase / phases.length, cutoff, reach));
     }
@@ -108,11 +107,12 @@ public final class Resampler {
             long inputStart = received - input.length;
 
             float[] output = new float[Math.toIntExact(outputLength(Math.max(0, received - reach)) - produced)];
-            for (int i = 0; i < output.length; i++, produced++) {
-                long position = produced * down;
+            for (int first = 0; first < Math.min(up, output.length); first++) {
+                long position = (produced + first) * down;
                 float[] taps = phases[(int) (position % up * phases.length / up)];
-                output[i] = dot(taps, input, (int) (position / up - reach + 1 - inputStart));
+                filter(taps, input, (int) (position / up - reach + 1 - inputStart), output, first);
             }
+            produced += output.length;
             held = Arrays.copyOfRange(input, Math.max(0, input.length - 2 * reach), input.length);
             return output;
         }
@@ -125,19 +125,34 @@ public final class Resampler {
         }
     }
 
-    /** Four sums, because the JIT may not reorder one. */
-    private static float dot(float[] taps, float[] input, int offset) {
-        float a = 0;
-        float b = 0;
-        float c = 0;
-        float d = 0;
-        for (int i = 0; i < taps.length; i += 4) {
-            a += taps[i] * input[offset + i];
-            b += taps[i + 1] * input[offset + i + 1];
-            c += taps[i + 2] * input[offset + i + 2];
-            d += taps[i + 3] * input[offset + i + 3];
+    /**
+     * Makes the outputs that share these taps: every {@code up}th from {@code to}, of every {@code down}th input from
+     * {@code from}. Four are made at once, because the JIT may not reorder a sum, and one alone waits on each addition.
+     */
+    private void filter(float[] taps, float[] input, int from, float[] output, int to) {
+        for (; to + 3 * up < output.length; to += 4 * up, from += 4 * down) {
+            float a = 0;
+            float b = 0;
+            float c = 0;
+            float d = 0;
+            for (int i = 0; i < taps.length; i++) {
+                a += taps[i] * input[from + i];
+                b += taps[i] * input[from + down + i];
+                c += taps[i] * input[from + 2 * down + i];
+                d += taps[i] * input[from + 3 * down + i];
+            }
+            output[to] = a;
+            output[to + up] = b;
+            output[to + 2 * up] = c;
+            output[to + 3 * up] = d;
         }
-        return (a + b) + (c + d);
+        for (; to < output.length; to += up, from += down) {
+            float sum = 0;
+            for (int i = 0; i < taps.length; i++) {
+                sum += taps[i] * input[from + i];
+            }
+            output[to] = sum;
+        }
     }
 
     /** The filter for an output that lies {@code fraction} past an input sample, scaled to leave a constant as it is. */
