@@ -11,9 +11,7 @@ import dev.segue.v1.RefusalReason;
 import dev.segue.v1.SessionRecord;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -25,7 +23,7 @@ import org.slf4j.LoggerFactory;
  * A live session, as its edge sees it: commands in, events out.
  *
  * <p>One thread submits and another reads; any thread may close it, and the edge must, however things end. All its state
- * belongs to a thread of its own, which takes one task at a time from a mailbox and never waits for the client.
+ * belongs to the tasks of its {@link Mailbox}, which never wait for the client.
  */
 public final class Session implements AutoCloseable {
     /** The {@code param} of the failure that ends a session which sent nothing for too long. */
@@ -39,7 +37,7 @@ public final class Session implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Session.class);
 
     /** Bounded by who posts: each thread has at most one task here, and ticks do not pile up. */
-    private final BlockingQueue<Runnable> mailbox = new LinkedBlockingQueue<>();
+    private final Mailbox mailbox = new Mailbox();
 
     private final AtomicBoolean tickPosted = new AtomicBoolean();
     private final Semaphore commandTaken = new Semaphore(0);
@@ -90,7 +88,6 @@ public final class Session implements AutoCloseable {
                         EXPIRED,
                         "The session reached its limit of " + SessionLimits.MAX_LENGTH.toMinutes() + " minutes.")));
         stayAwake();
-        Thread.ofVirtual().name("session").start(this::run);
     }
 
     /**
@@ -179,38 +176,42 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private void run() {
+    private void step(Runnable task) {
+        if (over) {
+            return;
+        }
         try {
-            while (!over) {
-                mailbox.take().run();
-                if (!over) {
-                    settle();
-                }
+            task.run();
+            if (!over) {
+                settle();
             }
-        } catch (InterruptedException | RuntimeException | Error e) {
+        } catch (RuntimeException | Error e) {
             log.error("A session failed in the gateway", e);
             endReason = SegueException.internal(
                     "The session failed with " + e.getClass().getSimpleName() + ". See the gateway's log.", e);
-        } finally {
             over = true;
-            commandTaken.release();
-            events.end(endReason);
-            Optional<SessionRecord.Builder> record = dialogue.close(!finishing || dialogue.isBusy());
-            mailbox.clear();
-            SegueException why = dropped.getNow(endReason);
-            journal.closed(
-                    pipeline().attribution(),
-                    id,
-                    Duration.ofNanos(clock.nanos() - openedNanos),
-                    requests.turn() - 1,
-                    why == null ? null : why.failure());
-            record.map(fields -> fields.setSessionId(id)
-                            .setKey(pipeline().team().name())
-                            .setPipeline(pipeline().name()))
-                    .ifPresent(fields ->
-                            archive.accept((why == null ? fields : fields.setFailure(why.failure())).build()));
-            ended.complete(null);
         }
+        if (over) {
+            end();
+        }
+    }
+
+    private void end() {
+        commandTaken.release();
+        events.end(endReason);
+        Optional<SessionRecord.Builder> record = dialogue.close(!finishing || dialogue.isBusy());
+        SegueException why = dropped.getNow(endReason);
+        journal.closed(
+                pipeline().attribution(),
+                id,
+                Duration.ofNanos(clock.nanos() - openedNanos),
+                requests.turn() - 1,
+                why == null ? null : why.failure());
+        record.map(fields -> fields.setSessionId(id)
+                        .setKey(pipeline().team().name())
+                        .setPipeline(pipeline().name()))
+                .ifPresent(fields -> archive.accept((why == null ? fields : fields.setFailure(why.failure())).build()));
+        ended.complete(null);
     }
 
     private void settle() {
@@ -250,19 +251,19 @@ public final class Session implements AutoCloseable {
 
     private void inTurn(boolean audio, Runnable action) {
         if (!over) {
-            mailbox.add(() -> waitingCommand = new Command(audio, action));
+            mailbox.runOrPost(() -> step(() -> waitingCommand = new Command(audio, action)));
             commandTaken.acquireUninterruptibly();
         }
     }
 
     private void post(Runnable task) {
         if (!over) {
-            mailbox.add(() -> {
+            mailbox.post(() -> step(() -> {
                 task.run();
                 if (!over) {
                     dialogue.react();
                 }
-            });
+            }));
         }
     }
 

@@ -16,7 +16,6 @@ import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketCloseStatus;
 import io.netty.util.ReferenceCountUtil;
 import java.time.Duration;
-import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -98,18 +97,12 @@ final class Socket {
 
     /** Gives each message to {@code reader}, until the client has no more. */
     void readAll(Consumer<byte[]> reader) {
-        Iterator<byte[]> messages = in.receiveFrames()
+        in.receiveFrames()
                 .filter(frame -> !(frame instanceof PongWebSocketFrame))
                 .map(frame -> ByteBufUtil.getBytes(frame.content()))
                 .onErrorResume(this::unreadable)
-                .toIterable(1)
-                .iterator();
-        messages.forEachRemaining(message -> {
-            // This also forgets the bytes of framing and of pings.
-            arrival.keep(message.length);
-            reader.accept(message);
-            arrival.forget(message.length);
-        });
+                .subscribeWith(new Inbox(arrival))
+                .readAll(reader);
     }
 
     /** Returns once the connection has taken the message; false if it is closed. */
