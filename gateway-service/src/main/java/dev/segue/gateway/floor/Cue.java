@@ -23,8 +23,13 @@ public sealed interface Cue {
      */
     record Skimmed(long upToMs, Optional<String> text, double wholeness) implements Cue {}
 
-    /** The turn's first words, as far as they are plain, for a {@link Move.Peek}. Empty if they cannot be had. */
-    record Glimpse(long upToMs, Optional<String> text) implements Cue {}
+    /**
+     * The turn's first words, for a {@link Move.Peek}.
+     *
+     * @param text as far as they are plain; empty if they cannot be had
+     * @param guess the same with the doubtful word that follows, if one does
+     */
+    record Glimpse(long upToMs, Optional<String> text, String guess) implements Cue {}
 
     /** From 0 to 1, how finished the speaker sounded, for a {@link Move.Judge}. Empty if nothing can tell. */
     record Verdict(long upToMs, OptionalDouble finished) implements Cue {}

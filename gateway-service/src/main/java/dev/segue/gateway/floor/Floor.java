@@ -209,7 +209,8 @@ public final class Floor {
         Optional<Pause> pause = pauseAt(glimpse.upToMs());
         pause.ifPresent(found -> found.glimpsed = true);
         open.peeking = false;
-        open.murmuring = glimpse.text().filter(Remarks::isMurmur).isPresent();
+        // A doubtful word is no reason to stop the reply, but it is one to listen for longer.
+        open.murmuring = glimpse.text().filter(Remarks::isMurmur).isPresent() || Remarks.isMurmur(glimpse.guess());
         if (glimpse.text()
                 .map(text -> pause.isPresent() ? Remarks.interrupts(text) : Remarks.beginsToInterrupt(text))
                 .orElse(true)) {

@@ -257,8 +257,7 @@ final class Microphone {
             }
             case Move.Announce() -> announce();
             case Move.Dismiss() -> dropTurn();
-            case Move.Peek(long upToMs) ->
-                open().peek(place(upToMs), heard -> tell(new Cue.Glimpse(upToMs, heard.map(Transcript::getText))));
+            case Move.Peek(long upToMs) -> open().peek(place(upToMs), heard -> tellGlimpse(upToMs, heard));
             case Move.Skim(long upToMs) -> skim(upToMs);
             case Move.Pause(long upToMs) -> {
                 open().guess(place(upToMs), heard -> tellWords(upToMs, heard));
@@ -291,6 +290,13 @@ final class Microphone {
         } else {
             tellSkimmed(upToMs, Optional.empty());
         }
+    }
+
+    private void tellGlimpse(long upToMs, Optional<Transcript> heard) {
+        tell(new Cue.Glimpse(
+                upToMs,
+                heard.map(Transcripts::withoutDoubts),
+                heard.map(Transcript::getText).orElse("")));
     }
 
     private void tellSkimmed(long upToMs, Optional<Transcript> heard) {

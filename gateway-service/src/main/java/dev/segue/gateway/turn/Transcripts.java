@@ -6,6 +6,7 @@ import dev.segue.v1.TranscriptSegment;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Reads and changes transcripts. */
 public final class Transcripts {
@@ -36,6 +37,17 @@ public final class Transcripts {
                         segments.getLast().getLastWordProb(), segments.getLast().getSentenceEndProb());
     }
 
+    /** The text of a hasty transcript, without the doubtful words at which the transcriber broke off. */
+    public static String withoutDoubts(Transcript heard) {
+        if (heard.getSegmentsList().stream().noneMatch(Transcripts::endsInDoubt)) {
+            return heard.getText();
+        }
+        return heard.getSegmentsList().stream()
+                .map(segment ->
+                        endsInDoubt(segment) ? segment.getText().replaceFirst("\\s*\\S*$", "") : segment.getText())
+                .collect(Collectors.joining());
+    }
+
     /** The transcript of two pieces of audio, one after the other. It begins with the first one's {@link #unclosed} text. */
     public static Transcript joined(Transcript first, Transcript next) {
         Transcript.Builder both = first.toBuilder().setDurationS(first.getDurationS() + next.getDurationS());
@@ -63,5 +75,9 @@ public final class Transcripts {
         return text.equals(heard.getText())
                 ? heard
                 : heard.toBuilder().setText(text).clearSegments().build();
+    }
+
+    private static boolean endsInDoubt(TranscriptSegment segment) {
+        return segment.hasLastWordProb() && segment.getLastWordProb() == 0;
     }
 }

@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Each row is a call. In its script {@code +N} is N frames of speech and {@code -N} as many of quiet. Words in brackets, and a
- * verdict such as {@code ~0.9}, answer the floor's last question, and {@code [?]} says that there are none to be had. A closure follows its words after {@code =}. Each move
- * is shown with the time of the last frame. Skims are shown after the word {@code skims}, and words in brackets answer them too.
+ * verdict such as {@code ~0.9}, answer the floor's last question, and {@code [?]} says that there are none to be had. A closure follows its words after {@code =},
+ * and a star comes before a doubtful word. Each move is shown with the time of the last frame. Skims are shown after the word {@code skims}, and words in brackets answer them too.
  */
 class FloorTest {
     private static final Pattern STEP = Pattern.compile("\\[[^]]*]|\\S+");
@@ -66,6 +66,8 @@ playing +10 [Yeah] +9 [Yeah, but]              | Peek@288 Peek@416 Announce@608
 playing +10 [Oh] +20 -3 [Oh, I see.] -20       | Peek@288 Peek@416 Peek@1056 Dismiss@1472
 playing +10 [Oh] +30                           | Peek@288 Peek@416 Announce@1152
 playing +10 [Oh] +12 [] +1                     | Peek@288 Peek@416 Announce@736
+playing +10 [*Okay] +20 -3 [*Oh] -20           | Peek@288 Peek@416 Peek@1056 Dismiss@1472
+playing +10 [*Wait] +20                        | Peek@288 Peek@416 Announce@672
 playing +30                                    | Peek@288 Announce@672
 playing +10 [?]                                | Peek@288 Announce@320
 playing +6 echo -20                            | Dismiss@192
@@ -231,7 +233,9 @@ timer +20 [Is it open?=0.9] +8 -16                       | Skim@512 Expect@640 P
             OptionalDouble closure =
                     Stream.of(said).skip(1).mapToDouble(Double::parseDouble).findAny();
             return switch (question) {
-                case Move.Peek _ -> new Cue.Glimpse(askedMs, text);
+                case Move.Peek _ ->
+                    new Cue.Glimpse(
+                            askedMs, text.map(words -> words.replaceFirst("\\*.*", "")), said[0].replace("*", ""));
                 case Move.Skim _ -> new Cue.Skimmed(askedMs, text, closure.orElse(0));
                 default -> new Cue.Words(askedMs, text, closure);
             };

@@ -20,7 +20,7 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
     private static final int SPARE_TOKENS = 16;
     private static final int HASTY_TOKENS = 8;
 
-    /** A hasty search keeps its words while they are this likely, all together. A misheard murmur seldom is. */
+    /** A hasty search goes on while its words are this likely, all together. A misheard murmur seldom is. */
     private static final double MIN_HASTY_LIKELIHOOD = 0.3;
 
     /** The start token, the language, the task and the choice of times. */
@@ -71,7 +71,14 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
                 written.add(token);
             }
             if (hints.hasty() && wordsLogprob < Math.log(MIN_HASTY_LIKELIHOOD)) {
-                return new Hypothesis(withoutLastWord(written), true, language, sumLogprob / steps, noSpeechProb);
+                return new Hypothesis(
+                        List.copyOf(written),
+                        true,
+                        language,
+                        sumLogprob / steps,
+                        noSpeechProb,
+                        Optional.of(Hypothesis.Ending.IN_DOUBT),
+                        List.of());
             }
             if (ended || steps >= budget) {
                 // Whisper leaves some languages without punctuation, so only in English does the lack of it tell.
@@ -99,14 +106,6 @@ record GreedySearch(WhisperConfig config, WhisperVocabulary vocabulary) {
 
     private boolean beginsWord(int token) {
         return vocabulary.isText(token) && vocabulary.decode(List.of(token)).startsWith(" ");
-    }
-
-    private List<Integer> withoutLastWord(List<Integer> written) {
-        int start = written.size() - 1;
-        while (start > 0 && !beginsWord(written.get(start))) {
-            start--;
-        }
-        return List.copyOf(written.subList(0, start));
     }
 
     /** The tokens that are still to come before the transcript's first. */

@@ -15,7 +15,7 @@ import java.util.Optional;
  * @param soFar the language that was detected last
  * @param prompt the tokens of the text that precedes each window
  * @param draft the tokens that the first window is likely to begin with
- * @param hasty whether the first few words will do, and none is better than a doubtful one
+ * @param hasty whether the first few words will do, up to the first that is doubtful
  */
 record Hints(
         Optional<String> language,

@@ -8,7 +8,7 @@ import java.util.Optional;
  *
  * @param tokens text and times, without the end token
  * @param complete whether the model ended it; if not, it looped or ran out of room
- * @param ending empty unless the model ended it in a language that it always punctuates
+ * @param ending empty unless the model ended it in a language that it always punctuates, or a hasty search met a doubtful word
  * @param onsets the position at which each token of text begins, and then the last one ends; empty unless it was asked for
  */
 record Hypothesis(
@@ -21,7 +21,9 @@ record Hypothesis(
         List<Integer> onsets)
         implements Heard {
     /** How likely the last word was, and a full stop or the like after it. */
-    record Ending(double lastWordProb, double sentenceEndProb) {}
+    record Ending(double lastWordProb, double sentenceEndProb) {
+        static final Ending IN_DOUBT = new Ending(0, 0);
+    }
 
     /** OpenAI's bound, under which a transcript is more often wrong than right. */
     private static final double MIN_AVG_LOGPROB = -1;

@@ -52,10 +52,14 @@ class RecogniserTest {
 
     /** The reciter is in doubt of each capital X. */
     @ParameterizedTest
-    @CsvSource({"'no wait', 'no wait'", "'no waXt', no", "'nX wait', ''", "'a b c d e f g', 'a b c d '"})
-    void aHastySearchWritesOnlyItsFirstSureWords(String said, String written) {
+    @CsvSource({"no wait,no wait,false", "no waXt,no waX,true", "nX wait,nX,true", "a b c d e f g,'a b c d ',false"})
+    void aHastySearchStopsSoonOrAtItsFirstDoubt(String said, String written, boolean inDoubt) {
         Hints hasty = new Hints(Optional.of("en"), Optional.empty(), List.of(), List.of(), false, true, false, false);
-        assertThat(text(recognise(config(512, true), 2, hasty, said))).isEqualTo(written);
+        Hypothesis heard = recognise(config(512, true), 2, hasty, said);
+
+        assertThat(text(heard)).isEqualTo(written);
+        assertThat(heard.ending().equals(Optional.of(Hypothesis.Ending.IN_DOUBT)))
+                .isEqualTo(inDoubt);
     }
 
     /** The letters' tokens go on from the opening's one step. */
