@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when the speaker has the floor: cues in, moves out. The same cues always give the same moves. */
@@ -209,11 +210,12 @@ public final class Floor {
         Optional<Pause> pause = pauseAt(glimpse.upToMs());
         pause.ifPresent(found -> found.glimpsed = true);
         open.peeking = false;
-        // A doubtful word is no reason to stop the reply, but it is one to listen for longer.
         open.murmuring = glimpse.text().filter(Remarks::isMurmur).isPresent() || Remarks.isMurmur(glimpse.guess());
-        if (glimpse.text()
-                .map(text -> pause.isPresent() ? Remarks.interrupts(text) : Remarks.beginsToInterrupt(text))
-                .orElse(true)) {
+        // At a pause a doubt will not clear up, and it is worse to ignore a "no" than to stop for an "oh".
+        Predicate<String> interrupts = pause.isPresent()
+                ? text -> Remarks.interrupts(text) || Remarks.hasTellingWord(glimpse.guess())
+                : Remarks::beginsToInterrupt;
+        if (glimpse.text().map(interrupts::test).orElse(true)) {
             announce(open);
         }
     }

@@ -44,7 +44,7 @@ public final class Remarks {
 
     /** A sentence follows these, and no murmur is taken for one. */
     private static final Set<String> OPENERS = words(
-            "what when where who how which can could would will do does did is are please let never that this my we");
+            "what when where who how which can could would will do does did is are please let never now that this my we");
 
     /** No sentence ends on these. */
     private static final Set<String> NEVER_LAST = words(
@@ -65,8 +65,12 @@ public final class Remarks {
 
     /** The same for speech that is still going on, whose last word is cut off and may be misheard. */
     static boolean beginsToInterrupt(String text) {
-        List<String> said = substance(text);
-        return said.size() > 1 || said.stream().anyMatch(word -> OBJECTIONS.contains(word) || OPENERS.contains(word));
+        return substance(text).size() > 1 || hasTellingWord(text);
+    }
+
+    /** Whether it has a word that no murmur is taken for, such as "no" or "what". */
+    static boolean hasTellingWord(String text) {
+        return substance(text).stream().anyMatch(word -> OBJECTIONS.contains(word) || OPENERS.contains(word));
     }
 
     /** Whether there are words, and each of them is a murmur. */

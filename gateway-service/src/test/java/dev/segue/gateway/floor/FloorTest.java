@@ -68,6 +68,8 @@ playing +10 [Oh] +30                           | Peek@288 Peek@416 Announce@1152
 playing +10 [Oh] +12 [] +1                     | Peek@288 Peek@416 Announce@736
 playing +10 [*Okay] +20 -3 [*Oh] -20           | Peek@288 Peek@416 Peek@1056 Dismiss@1472
 playing +10 [*Wait] +20                        | Peek@288 Peek@416 Announce@672
+playing +8 -3 [*No]                            | Peek@352 Announce@352 Pause@352
+playing +8 -3 [*Come] -20                      | Peek@352 Dismiss@768
 playing +30                                    | Peek@288 Announce@672
 playing +10 [?]                                | Peek@288 Announce@320
 playing +6 echo -20                            | Dismiss@192
